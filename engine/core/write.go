@@ -1,0 +1,105 @@
+package core
+
+import (
+	"slices"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
+
+// Rebase replays a local transaction on the current data, and returns the
+// change with the roots just before and after that, or why it clashes.
+func (r *Replica) Rebase(change protocol.Change) (protocol.Change, *protocol.Clash, error) {
+	state, err := r.Current()
+	if err != nil {
+		return change, nil, err
+	}
+	root, clash, err := r.merge(state.Root, &change)
+	change.Base, change.Root = state.Root, root
+	return change, clash, err
+}
+
+// Write turns a change made on the current data into this member's next event.
+// The caller fills in Change, the text, Resolves and Member; Write fills in the
+// rest and calls seal. If the event would be parked, it returns why and adds nothing.
+//
+// The caller must save the event before the next Tick, whose heartbeat and
+// steps would otherwise pass a write that a crash can still undo.
+func (r *Replica) Write(now Now, event *protocol.Event, seal func(*protocol.Event) error) (*Entry, *protocol.Clash, error) {
+	state, err := r.Current()
+	if err != nil {
+		return nil, nil, err
+	}
+	event.Database, event.Author = r.config.Database, r.config.Self
+	if refusal := state.Members.refusal(event); refusal != "" {
+		return nil, &protocol.Clash{Kind: protocol.ClashMembership, Detail: refusal}, nil
+	}
+	parents, err := r.activeHeads(state)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, target := range event.Resolves {
+		held := state.Held(target.Event)
+		if !held.Parked() {
+			return nil, &protocol.Clash{Kind: protocol.ClashSettled}, nil
+		}
+		parents = append(parents, held.Entry)
+	}
+	event.Parents = idsOf(parents)
+
+	var before Vector
+	if prev := r.clock.latestBy(r.config.Self); prev != nil {
+		event.Prev, before = prev.ID, prev.Past
+	}
+	past := before
+	for _, parent := range parents {
+		past = past.Union(parent.Past)
+	}
+	event.Unapplied, event.Reapplied = r.unappliedSince(state, past)
+	event.HLC = r.tick(now)
+	if err := seal(event); err != nil {
+		return nil, nil, err
+	}
+	entry, err := r.AddEvent(event)
+	return entry, nil, err
+}
+
+// activeHeads returns the newest events that are applied in state.
+func (r *Replica) activeHeads(state State) ([]*Entry, error) {
+	var heads []*Entry
+	for _, head := range r.clock.chains {
+		id := head.ID
+		for held := state.Held(id); held.Parked(); held = state.Held(id) {
+			id = held.Entry.Prev
+		}
+		if id.IsZero() {
+			continue
+		}
+		applied, err := r.clock.mustGet(id)
+		if err != nil {
+			return nil, err
+		}
+		heads = append(heads, applied)
+	}
+	return newest(heads), nil
+}
+
+// unappliedSince lists how the unapplied ancestors of a new event differ from
+// what this member's earlier events have said.
+func (r *Replica) unappliedSince(state State, past Vector) (unapplied, reapplied []protocol.EventCID) {
+	marked := func(id protocol.EventCID) bool { return r.clock.marks.unappliedIn(id, r.config.Self, past) }
+	for _, held := range state.Select(func(held Held) bool { return held.Unapplied() && past.Has(held.Entry.Dot) && !marked(held.id) }) {
+		unapplied = append(unapplied, held.id)
+	}
+	for id := range r.clock.marks {
+		if marked(id) && !state.Held(id).Unapplied() {
+			reapplied = append(reapplied, id)
+		}
+	}
+	slices.SortFunc(reapplied, protocol.EventCID.Compare)
+	return unapplied, reapplied
+}
+
+func (r *Replica) tick(now Now) protocol.HLC {
+	r.hlc = r.hlc.Next(now.Wall)
+	return r.hlc
+}

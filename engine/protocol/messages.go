@@ -1,0 +1,53 @@
+package protocol
+
+// Push carries a new event to the linked members, with its chunks when they are few.
+type Push struct {
+	_     struct{} `cbor:",toarray"`
+	Event Sealed
+	// Chunks holds what the event's base and root add to the roots of the events
+	// it needs. Unless Complete is set, that is only a part or nothing.
+	Chunks   [][]byte
+	Complete bool
+}
+
+// Head names the newest event of one of a member's chains.
+type Head struct {
+	_      struct{} `cbor:",toarray"`
+	Event  EventCID
+	Author DeviceID
+}
+
+// PullRequest describes what a member holds, so that another can send the rest.
+type PullRequest struct {
+	Heads []Head `cbor:"1,keyasint"`
+	// Commits samples the asker's history, densely near its tip.
+	Commits []Hash `cbor:"2,keyasint"`
+	// Forked asks not to take an unknown head as a sign that the asker is ahead
+	// on that author, which is wrong when the author has signed two chains.
+	Forked bool `cbor:"3,keyasint,omitempty"`
+}
+
+// PullPage is one frame of the answer to a PullRequest. Events and commits come
+// after those that they build on.
+type PullPage struct {
+	Events  []Sealed  `cbor:"1,keyasint,omitempty"`
+	Commits []*Commit `cbor:"2,keyasint,omitempty"`
+	// Heads is set in the last page only, and lists the sender's.
+	Heads []Head `cbor:"3,keyasint,omitempty"`
+}
+
+// JoinRequest asks an owner to admit the device that sends it.
+type JoinRequest struct {
+	Version uint32 `cbor:"1,keyasint"`
+	Secret  []byte `cbor:"2,keyasint"`
+	Name    string `cbor:"3,keyasint"`
+}
+
+// JoinReply answers a JoinRequest with the database's first event, or with why not.
+type JoinReply struct {
+	Refusal string  `cbor:"1,keyasint,omitempty"`
+	Genesis *Sealed `cbor:"2,keyasint,omitempty"`
+}
+
+// AddressBook says where members were last known to be.
+type AddressBook map[DeviceID][]string
