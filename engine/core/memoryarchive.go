@@ -56,7 +56,7 @@ func (a *MemoryArchive) SaveEvents(replica *Replica) {
 			a.indexed = append(a.indexed, entry)
 		}
 	}
-	replica.EventsSaved()
+	replica.EventsSaved(len(replica.UnsavedEvents()))
 }
 
 // SaveHistory stores a replica's unsaved events, then its commits and its tip.

@@ -272,10 +272,10 @@ func (c *MerkleClock) digest() protocol.Digest {
 	return protocol.Digest(hash.Sum(nil)[:len(protocol.Digest{})])
 }
 
-func (c *MerkleClock) markSaved() {
-	for _, entry := range c.unsaved {
+func (c *MerkleClock) markSaved(count int) {
+	for _, entry := range c.unsaved[:count] {
+		delete(c.unsavedIDs, entry.ID)
 		c.recent.Add(entry.ID, entry)
 	}
-	c.unsaved = nil
-	clear(c.unsavedIDs)
+	c.unsaved = slices.Clone(c.unsaved[count:])
 }

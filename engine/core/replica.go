@@ -151,14 +151,18 @@ func (r *Replica) Finalized() State { return r.finalized }
 // HLC returns the latest clock reading, which the driver saves with the freshness points.
 func (r *Replica) HLC() protocol.HLC { return r.hlc }
 
+// Points returns what is known of each device's freshness, for Stored.Points.
+func (r *Replica) Points() map[protocol.DeviceID]Point { return maps.Clone(r.points) }
+
 // Counters returns the replica's counters.
 func (r *Replica) Counters() Counters { return r.counters }
 
-// UnsavedEvents returns, in order of arrival, the entries that the Archive lacks.
+// UnsavedEvents returns, in order of arrival, the entries that the Archive
+// lacks. The slice is never changed afterwards.
 func (r *Replica) UnsavedEvents() []*Entry { return r.clock.unsaved }
 
-// EventsSaved reports that the Archive now holds all of UnsavedEvents.
-func (r *Replica) EventsSaved() { r.clock.markSaved() }
+// EventsSaved reports that the Archive now holds the first count of UnsavedEvents.
+func (r *Replica) EventsSaved(count int) { r.clock.markSaved(count) }
 
 // UnsavedHistory returns, parents first, the commits that the Archive lacks.
 // They are saved after their events, and all at once with the Tip of that moment.
