@@ -89,9 +89,7 @@ func (t *Transport) adopt(conn libp2p.CapableConn, device protocol.DeviceID) {
 		return
 	}
 	for _, older := range t.connections[device] {
-		if watched := (*watchedConn)(nil); older.As(&watched) {
-			watched.doubt()
-		}
+		t.work.Go(func() { doubt(older) })
 	}
 	t.connections[device] = append(t.connections[device], c)
 	t.notify(device)

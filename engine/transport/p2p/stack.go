@@ -18,6 +18,7 @@ import (
 	"github.com/libp2p/go-libp2p/p2p/security/noise"
 	"github.com/libp2p/go-libp2p/p2p/transport/tcp"
 	"github.com/libp2p/go-libp2p/x/rate"
+	goyamux "github.com/libp2p/go-yamux/v5"
 	ma "github.com/multiformats/go-multiaddr"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
@@ -37,11 +38,12 @@ const (
 	// connectTimeout covers one repeat of a lost SYN, and ends before the next dial.
 	connectTimeout   = 1400 * time.Millisecond
 	handshakeTimeout = 10 * time.Second
-	// A quiet connection is pinged after pingInterval, and is dead after silenceLimit.
-	pingInterval = time.Second
-	silenceLimit = 4 * time.Second
+	// A quiet connection is pinged after pingInterval, and is dead after
+	// silenceLimit. Idle heartbeats come often enough to make pings needless.
+	pingInterval = 2200 * time.Millisecond
+	silenceLimit = 5 * time.Second
 	// doubtLimit replaces silenceLimit when a device connects anew, as it does after moving.
-	doubtLimit = 1500 * time.Millisecond
+	doubtLimit = time.Second
 )
 
 // stack makes encrypted, multiplexed connections to authenticated devices.
@@ -149,9 +151,13 @@ func (c *watchedConn) Read(p []byte) (int, error) {
 	return c.Conn.Read(p)
 }
 
-// doubt makes the connection fail soon unless something arrives.
-func (c *watchedConn) doubt() {
-	_ = c.SetReadDeadline(time.Now().Add(doubtLimit)) // fails only once closed
+// doubt pings a connection, and makes it fail soon unless something arrives.
+func doubt(conn libp2p.CapableConn) {
+	var watched *watchedConn
+	var session *goyamux.Session
+	if conn.As(&watched) && conn.As(&session) && watched.SetReadDeadline(time.Now().Add(doubtLimit)) == nil {
+		_, _ = session.Ping() // the deadline is the judge
+	}
 }
 
 // watchedSession hands out its watchedConn through libp2p's wrappers.
