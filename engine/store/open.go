@@ -4,49 +4,44 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/dolthub/dolt/go/cmd/dolt/doltversion"
-	"github.com/dolthub/dolt/go/libraries/doltcore/dbfactory"
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/libraries/doltcore/env"
-	"github.com/dolthub/dolt/go/libraries/doltcore/ref"
 	"github.com/dolthub/dolt/go/libraries/utils/filesys"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-// Open opens the Dolt database in dir, and creates it if it is absent.
+// Open opens the Dolt database in dir, and creates it if it is absent. It
+// touches nothing outside dir. Until the first Publish, main is a placeholder
+// commit of the empty root.
 func Open(ctx context.Context, dir string) (*Store, error) {
-	dir, err := filepath.Abs(dir)
+	folder, err := lockFolder(dir)
 	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(filepath.Join(dir, dbfactory.DoltDataDir), 0o700); err != nil {
-		return nil, err
-	}
-	fs, err := filesys.LocalFilesysWithWorkingDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	home := func() (string, error) { return dir, nil }
-	dEnv := env.LoadWithoutDB(ctx, home, fs, doltdb.LocalDirDoltDB, doltversion.Version)
-	dEnv.DBLoadParams = map[string]any{
-		dbfactory.DisableSingletonCacheParam:    struct{}{},
-		dbfactory.FailOnJournalLockTimeoutParam: struct{}{},
-	}
-	db := dEnv.DoltDB(ctx)
-	if err := errors.Join(dEnv.CfgLoadErr, dEnv.DBLoadError); err != nil {
 		return nil, fmt.Errorf("open %s: %w", dir, err)
 	}
-	s := &Store{dir: dir, env: dEnv, db: db}
-	if err := s.initialize(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
+	disk, err := folder.openChunks(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", dir, errors.Join(err, folder.unlock(false)))
+	}
+	s := &Store{folder: folder, chunks: guardChunks(folder, disk)}
+	if err := s.openDatabase(ctx); err != nil {
+		return nil, fmt.Errorf("open %s: %w", dir, errors.Join(err, s.Close()))
 	}
 	return s, nil
 }
 
-func (s *Store) initialize(ctx context.Context) error {
+func (s *Store) openDatabase(ctx context.Context) (err error) {
+	if s.db, err = doltdb.DoltDBFromCS(s.chunks, ""); err != nil {
+		return err
+	}
+	if s.env, err = homelessEnv(s.folder.dir, s.db); err != nil {
+		return err
+	}
+	if s.unborn, err = doltdb.HackDatasDatabaseFromDoltDB(s.db).GetDataset(ctx, "refs/internal/unborn"); err != nil {
+		return err
+	}
 	empty, err := doltdb.EmptyRootValue(ctx, s.db.ValueReadWriter(), s.db.NodeStore())
 	if err != nil {
 		return err
@@ -54,11 +49,33 @@ func (s *Store) initialize(ctx context.Context) error {
 	if s.emptyRoot, err = s.WriteRoot(ctx, empty); err != nil {
 		return err
 	}
-	if s.env.RSLoadErr == nil {
-		return nil
-	}
-	if err := s.db.WriteEmptyRepoWithCommitTimeAndDefaultBranch(ctx, "DoltSwarm", "doltswarm@localhost", time.Unix(0, 0), ref.NewBranchRef("main")); err != nil {
+	if root, err := s.chunks.Root(ctx); err != nil || !root.IsEmpty() {
 		return err
 	}
-	return s.env.InitializeRepoState(ctx, "main")
+	first, err := s.Commit(ctx, protocol.CommitSpec{Root: s.emptyRoot, Name: ownName, Email: ownEmail, Message: "Start empty"})
+	if err != nil {
+		return err
+	}
+	return s.Save(ctx, []Hash{s.emptyRoot}, first, s.emptyRoot)
+}
+
+// homelessEnv builds by hand what Dolt's loaders would build after reading, or
+// creating, the user's ~/.dolt.
+func homelessEnv(dir string, db *doltdb.DoltDB) (*env.DoltEnv, error) {
+	config, err := env.LoadDoltCliConfig(func() (string, error) { return "/", nil }, filesys.EmptyInMemFS("/"))
+	if err != nil {
+		return nil, err
+	}
+	files, err := filesys.LocalFilesysWithWorkingDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	// The file never changes. It is there so that Dolt's own tools can open the folder.
+	state, err := env.LoadRepoState(files)
+	if err != nil {
+		if state, err = env.CreateRepoState(files, mainRef); err != nil {
+			return nil, err
+		}
+	}
+	return env.NewDoltEnv(doltversion.Version, config, state, db, files), nil
 }

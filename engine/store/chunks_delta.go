@@ -1,0 +1,179 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dolthub/dolt/go/gen/fb/serial"
+	"github.com/dolthub/dolt/go/store/chunks"
+	"github.com/dolthub/dolt/go/store/hash"
+	"github.com/dolthub/dolt/go/store/prolly/tree"
+)
+
+// deltaSlack is how much more than its limit Delta may read on each side, to
+// get past the nodes that look different only because one tree is taller.
+const deltaSlack = 2 << 20
+
+var errDeltaBudget = errors.New("read too much")
+
+// Delta returns the chunks that are reachable from want and not from have,
+// and perhaps a few more, at a cost in proportion to the difference. When they
+// come to more than limit bytes it returns nil and false. The caller must not
+// change the bytes.
+//
+// It descends both sides in step, highest chunks first, and drops each subtree
+// as soon as both sides are seen to share it.
+func (s *Store) Delta(ctx context.Context, want, have []Hash, limit int) (data [][]byte, complete bool, err error) {
+	budget := min(limit, math.MaxInt-deltaSlack) + deltaSlack
+	wanted, had := deltaSide{side: sideWanted, budget: budget}, deltaSide{side: sideHad, budget: budget}
+	sides := make(map[hash.Hash]deltaSides, 256)
+	wanted.reach(sides, doltAddresses(want))
+	had.reach(sides, doltAddresses(have))
+	for {
+		if err := wanted.load(ctx, s.chunks, sides); errors.Is(err, errDeltaBudget) {
+			return nil, false, nil
+		} else if err != nil {
+			return nil, false, err
+		}
+		if len(wanted.open) == 0 {
+			slices.Reverse(data)
+			return data, true, nil
+		}
+		// Knowing less of the other side only makes the result larger.
+		if err := had.load(ctx, s.chunks, sides); err != nil && !errors.Is(err, errDeltaBudget) {
+			return nil, false, err
+		}
+		rank := max(wanted.topRank(), had.topRank())
+		if _, err := had.descend(sides, rank); err != nil {
+			return nil, false, err
+		}
+		novel, err := wanted.descend(sides, rank)
+		if err != nil {
+			return nil, false, err
+		}
+		for _, chunk := range novel {
+			if limit -= chunk.Size(); limit < 0 {
+				return nil, false, nil
+			}
+			data = append(data, chunk.Data())
+		}
+	}
+}
+
+// deltaSides says from which sides a chunk has been reached.
+type deltaSides uint8
+
+const (
+	sideWanted deltaSides = 1 << iota
+	sideHad
+)
+
+// deltaSide is the frontier of the descent on one side.
+type deltaSide struct {
+	side   deltaSides
+	budget int
+	unread []hash.Hash
+	open   []rankedChunk
+	refs   []hash.Hash
+}
+
+type rankedChunk struct {
+	chunks.Chunk
+	rank int
+}
+
+func (d *deltaSide) reach(sides map[hash.Hash]deltaSides, addresses []hash.Hash) {
+	for _, address := range addresses {
+		before := sides[address]
+		sides[address] = before | d.side
+		if before == 0 {
+			d.unread = append(d.unread, address)
+		}
+	}
+}
+
+// load drops what both sides share from the frontier, and reads the rest.
+func (d *deltaSide) load(ctx context.Context, from *guardedChunks, sides map[hash.Hash]deltaSides) error {
+	d.open = slices.DeleteFunc(d.open, func(c rankedChunk) bool { return sides[c.Hash()] != d.side })
+	unread := d.unread
+	d.unread = d.unread[:0]
+	for _, address := range unread {
+		if sides[address] != d.side {
+			continue
+		}
+		if d.budget < 0 {
+			return errDeltaBudget
+		}
+		chunk, err := from.Get(ctx, address)
+		if err != nil {
+			return err
+		}
+		if chunk.IsEmpty() {
+			return fmt.Errorf("%w: chunk %s", ErrMissingChunk, address)
+		}
+		rank, err := chunkRank(chunk.Data())
+		if err != nil {
+			return err
+		}
+		d.budget -= chunk.Size()
+		d.open = append(d.open, rankedChunk{chunk, rank})
+	}
+	return nil
+}
+
+func (d *deltaSide) topRank() (rank int) {
+	for _, chunk := range d.open {
+		rank = max(rank, chunk.rank)
+	}
+	return rank
+}
+
+// descend replaces the frontier's chunks of one rank by their children, and returns them.
+func (d *deltaSide) descend(sides map[hash.Hash]deltaSides, rank int) (passed []chunks.Chunk, err error) {
+	lower := d.open[:0]
+	for _, chunk := range d.open {
+		if chunk.rank != rank {
+			lower = append(lower, chunk)
+			continue
+		}
+		if d.refs, err = appendRefs(d.refs[:0], chunk.Chunk); err != nil {
+			return nil, err
+		}
+		d.reach(sides, d.refs)
+		passed = append(passed, chunk.Chunk)
+	}
+	d.open = lower
+	return passed, nil
+}
+
+// chunkRank orders chunks so that, within a root, each ranks above all that it refers to.
+func chunkRank(data []byte) (int, error) {
+	const levels = 256
+	var tier int
+	switch serial.GetFileID(data) {
+	case serial.CommitFileID:
+		return 7 * levels, nil
+	case serial.CommitClosureFileID:
+		tier = 6
+	case serial.RootValueFileID:
+		return 5 * levels, nil
+	case serial.AddressMapFileID:
+		tier = 4
+	case serial.TableFileID:
+		return 3 * levels, nil
+	case serial.ProllyTreeNodeFileID, serial.VectorIndexNodeFileID, serial.MergeArtifactsFileID:
+		tier = 2
+	case serial.BlobFileID:
+		tier = 1
+	default:
+		return 0, nil
+	}
+	node, _, err := tree.NodeFromBytes(data)
+	if err != nil {
+		return 0, err
+	}
+	return tier*levels + node.Level(), nil
+}

@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/dolthub/dolt/go/store/chunks"
+	"github.com/dolthub/dolt/go/store/datas/pull"
+	"github.com/dolthub/dolt/go/store/hash"
+	"github.com/dolthub/dolt/go/store/nbs"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
+
+const (
+	// fetchHeldBytes is the most that a fetch gathers in memory.
+	fetchHeldBytes = 48 << 20
+	// typicalChunkBytes is the size at which Dolt aims to split its trees.
+	typicalChunkBytes = 4 << 10
+	// pullSubtrees are pulled at a time. Each lot is saved, so an interrupted fetch resumes.
+	pullSubtrees   = 16 << 10
+	pullTableBytes = 256 << 20
+)
+
+var errFetchFull = errors.New("no room for more chunks in memory")
+
+// Fetch copies from other members all that hashes reach and is missing here,
+// asking prefer first. It takes one round trip for each level of the trees, and
+// resumes best if commits are given oldest first. The result is durable only
+// once kept. progress, if not nil, is told the bytes received so far.
+//
+// The tops of the trees are gathered in memory, which for a small fetch is
+// everything. The subtrees that do not fit go through Dolt's Puller into table
+// files, and the tops are stored last.
+func (s *Store) Fetch(ctx context.Context, from *SwarmChunkStore, prefer protocol.DeviceID, hashes []Hash, progress func(bytes int64)) error {
+	addresses := doltAddresses(hashes)
+	defer s.Pin(hashes...)()
+	session := from.newSession(prefer, progress)
+	defer session.hangUp()
+	s.chunks.tryMend(ctx)
+	s.chunks.fetching.RLock()
+	defer s.chunks.fetching.RUnlock()
+
+	tops, subtrees, err := s.fetchTops(ctx, session, addresses)
+	if err != nil {
+		return fmt.Errorf("fetch: %w", err)
+	}
+	for lot := range slices.Chunk(subtrees, pullSubtrees) {
+		if err := s.pullSubtrees(ctx, session, lot); err != nil {
+			return fmt.Errorf("fetch: %w", err)
+		}
+	}
+	for _, chunk := range childrenFirst(tops) {
+		if err := s.chunks.Put(ctx, chunk, nil); err != nil {
+			return fmt.Errorf("fetch: %w", err)
+		}
+	}
+	return s.chunks.require(ctx, addresses...)
+}
+
+// fetchTops descends level by level while the chunks fit in memory. It returns
+// them, and the missing subtrees that it did not get to.
+func (s *Store) fetchTops(ctx context.Context, session *swarmSession, from []hash.Hash) (tops []chunks.Chunk, subtrees []hash.Hash, err error) {
+	seen := hash.HashSet{}
+	level := appendUnseen(nil, seen, from)
+	var refs []hash.Hash
+	for held := 0; ; {
+		if level, err = s.chunks.absent(ctx, level); err != nil {
+			return nil, nil, err
+		}
+		if len(level) == 0 || held+len(level)*typicalChunkBytes > fetchHeldBytes {
+			return tops, level, nil
+		}
+		var next []hash.Hash
+		start := len(tops)
+		err = session.get(ctx, level, func(_ nbs.CompressedChunk, chunk chunks.Chunk) (err error) {
+			if refs, err = appendRefs(refs[:0], chunk); err != nil {
+				return err
+			}
+			tops, next = append(tops, chunk), appendUnseen(next, seen, s.chunks.present.unknown(refs))
+			if held += chunk.Size(); held > fetchHeldBytes {
+				return errFetchFull
+			}
+			return nil
+		})
+		if errors.Is(err, errFetchFull) {
+			got := hash.HashSet{}
+			for _, chunk := range tops[start:] {
+				got.Insert(chunk.Hash())
+			}
+			next = appendUnseen(next, got, level)
+		} else if err != nil {
+			return nil, nil, err
+		}
+		level = next
+	}
+}
+
+// pullSubtrees runs Dolt's Puller. The caller shares the fetching lock.
+func (s *Store) pullSubtrees(ctx context.Context, session *swarmSession, subtrees []hash.Hash) (err error) {
+	disk, err := s.chunks.lendDisk()
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(s.folder.path(scratchPath), "pull")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	walk := func(chunk chunks.Chunk, reach func(hash.Hash, bool) error) error {
+		refs, err := appendRefs(nil, chunk)
+		if err != nil {
+			return err
+		}
+		for _, ref := range s.chunks.present.unknown(refs) {
+			if err := reach(ref, false); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	puller, err := pull.NewPuller(ctx, scratch, pullTableBytes, pullSource{session}, pullSink{disk, s.chunks}, walk, subtrees, nil)
+	if errors.Is(err, pull.ErrDBUpToDate) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return puller.Pull(ctx)
+}
+
+// pullSink is where the Puller puts its table files.
+type pullSink struct {
+	*nbs.GenerationalNBS
+	guard *guardedChunks
+}
+
+// AddTableFilesToManifest first saves the unsaved chunks, to which the files may
+// refer. It spares Dolt a second pass over the files: the Puller has followed
+// every reference, and no chunk can have gone away since.
+func (p pullSink) AddTableFilesToManifest(ctx context.Context, files map[string]int, _ chunks.GetAddrsCurry) error {
+	counts := make(map[hash.Hash]uint32, len(files))
+	for name, count := range files {
+		counts[hash.Parse(name)] = uint32(count)
+	}
+	p.guard.syncing.Lock()
+	defer p.guard.syncing.Unlock()
+	if err := p.guard.flush(ctx); err != nil {
+		return err
+	}
+	_, err := p.UpdateManifest(context.WithoutCancel(ctx), counts)
+	return p.guard.noteFault(err)
+}
