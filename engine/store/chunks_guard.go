@@ -30,6 +30,8 @@ type guardedChunks struct {
 	syncing sync.Mutex
 	// fault is the failed write that the files have yet to recover from. syncing guards it.
 	fault error
+	// private is set once the journal, which Dolt creates at its first write, has its mode. syncing guards it.
+	private bool
 
 	// gate is shared by every use of disk, and held alone to replace its files.
 	gate   sync.RWMutex

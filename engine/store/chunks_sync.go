@@ -21,7 +21,7 @@ const (
 	mendRoom = 8 << 20
 )
 
-// unsavedChunks lists, children first, the chunks that may not be on disk yet.
+// unsavedChunks lists the chunks that may not be on disk yet.
 type unsavedChunks struct {
 	mu   sync.Mutex
 	list []chunks.Chunk
@@ -84,6 +84,8 @@ func (g *guardedChunks) moveRoot(ctx context.Context, current, last hash.Hash) (
 		moved, err := disk.Commit(context.WithoutCancel(ctx), current, last)
 		if !moved {
 			g.unsaved.putBack(saving)
+		} else if !g.private {
+			g.private = g.folder.makePrivate() == nil
 		}
 		return moved, g.noteFault(err)
 	})
@@ -138,6 +140,8 @@ func (g *guardedChunks) mend(ctx context.Context) error {
 // syncing, and the gate alone.
 func (g *guardedChunks) readmit(ctx context.Context, carried []chunks.Chunk) error {
 	g.present.reset()
+	g.private = false
+	carried = childrenFirst(carried)
 	for i, chunk := range carried {
 		// Only garbage can have lost its children, to a GC that failed late.
 		if err := g.admit(ctx, g.disk, chunk); err != nil && !errors.Is(err, ErrMissingChunk) {

@@ -258,7 +258,6 @@ func (c *collection) swap(ctx context.Context, file chunks.GCFinalizer) error {
 	if err := c.spare(ctx, walk); err != nil {
 		return err
 	}
-	carried = childrenFirst(carried)
 	defer c.store.db.ValueReadWriter().PurgeCaches()
 	if err := file.SwapChunksInStore(ctx); err != nil {
 		g.present.reset()

@@ -57,9 +57,9 @@ func lockFolder(dir string) (*folder, error) {
 
 // unlock releases the folder. Unless it was closed cleanly, the next open tidies up.
 func (f *folder) unlock(clean bool) error {
-	err := f.makePrivate()
+	var err error
 	if clean {
-		err = errors.Join(err, os.Remove(f.path(inUseMarkPath)))
+		err = os.Remove(f.path(inUseMarkPath))
 	}
 	return errors.Join(err, f.lock.Unlock())
 }
