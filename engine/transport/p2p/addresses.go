@@ -27,8 +27,30 @@ const (
 
 // Addresses lists the multiaddrs at which this device listens now, loopback last.
 func (t *Transport) Addresses() []string {
+	return addressesOf(t.listening)
+}
+
+// ExpectedAddresses is what Addresses would give for a Config.Listen, without
+// listening. It leaves out those with no fixed port.
+func ExpectedAddresses(listen []string) []string {
+	var listening []netip.AddrPort
+	for _, text := range listen {
+		if a, err := parseAddress(text); err == nil {
+			if bound, err := netip.ParseAddrPort(a.address); err == nil {
+				listening = append(listening, bound)
+			}
+		}
+	}
+	return addressesOf(listening)
+}
+
+func addressesOf(listening []netip.AddrPort) []string {
+	var networks []localNetwork
+	if slices.ContainsFunc(listening, func(bound netip.AddrPort) bool { return bound.Addr().IsUnspecified() }) {
+		networks = scanNetworks()
+	}
 	var addresses []string
-	for _, address := range t.endpoints(t.scanNetworks()) {
+	for _, address := range endpoints(listening, networks) {
 		addresses = append(addresses, multiaddr(address).String())
 	}
 	return addresses

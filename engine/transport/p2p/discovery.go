@@ -101,12 +101,12 @@ func (d *discovery) update(need discoveryNeed, networks []localNetwork) {
 	if !announce && d.stopBrowser != nil && (!need.ask || time.Since(d.asked) < need.interval) {
 		return
 	}
-	networks, endpoints := multicastNetworks(networks, d.transport.endpoints(networks))
+	networks, reachable := multicastNetworks(networks, endpoints(d.transport.listening, networks))
 	if len(networks) == 0 {
 		return
 	}
 	if announce {
-		d.announce(networks, endpoints)
+		d.announce(networks, reachable)
 	}
 	// The responder answers this query too, which tells the others of it at once.
 	d.browse(networks)

@@ -83,6 +83,11 @@ func TestBadAddressesAreRefused(t *testing.T) {
 	}
 }
 
+func TestExpectedAddressesPutLoopbackLast(t *testing.T) {
+	require.Equal(t, []string{"/ip4/192.0.2.1/tcp/7400", "/ip4/127.0.0.1/tcp/7400"},
+		ExpectedAddresses([]string{"/ip4/127.0.0.1/tcp/7400", "/ip4/192.0.2.1/tcp/7400", "/ip4/192.0.2.1/tcp/0"}))
+}
+
 // Nothing is attached or dialled here, so a broken guard would still send nothing.
 func TestLoopbackOnlyKeepsNoOtherAddress(t *testing.T) {
 	local := onLoopback(t, transporttest.NewSigner())

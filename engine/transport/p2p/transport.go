@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +28,7 @@ type Config struct {
 	// Signer is the device's key, which authenticates its connections.
 	Signer protocol.Signer
 	// Listen has TCP multiaddrs. The default is any port on every IPv4 interface.
+	// An /ip6/:: address that follows another is skipped where IPv6 is unavailable.
 	Listen []string
 	// Peers has addresses to try for members, as AddPeer takes them.
 	Peers []string
@@ -110,6 +112,10 @@ func (t *Transport) start(config Config) error {
 	t.loopbackOnly = config.NoMDNS
 	for _, address := range config.Listen {
 		bound, err := t.stack.listen(address)
+		if err != nil && len(t.listening) > 0 && strings.HasPrefix(address, "/ip6/::/tcp/") {
+			t.log.Info("not listening on IPv6", "error", err)
+			continue
+		}
 		if err != nil {
 			return fmt.Errorf("listening on %q: %w", address, err)
 		}

@@ -30,8 +30,8 @@ func (t *Transport) watch() {
 	var networks []localNetwork
 	for {
 		need := t.tidy()
-		if need.listen {
-			current := t.scanNetworks()
+		if need.listen && !t.loopbackOnly {
+			current := scanNetworks()
 			same := func(a, b localNetwork) bool { return a.prefix == b.prefix && a.link.Index == b.link.Index }
 			if !slices.EqualFunc(networks, current, same) {
 				t.leaveNetworks(networks, current)
@@ -89,14 +89,8 @@ func (t *Transport) leaveNetworks(before, now []localNetwork) {
 }
 
 // scanNetworks reads the interfaces afresh, where libp2p would answer from a minute's cache.
-func (t *Transport) scanNetworks() []localNetwork {
-	if t.loopbackOnly {
-		return nil
-	}
-	links, err := net.Interfaces()
-	if err != nil {
-		t.log.Debug("listing network interfaces", "error", err)
-	}
+func scanNetworks() []localNetwork {
+	links, _ := net.Interfaces() // a failure counts as being offline until the next look
 	networks := []localNetwork{}
 	for _, link := range links {
 		if link.Flags&net.FlagUp == 0 || link.Flags&(net.FlagRunning|net.FlagLoopback) == 0 {
@@ -115,7 +109,7 @@ func (t *Transport) scanNetworks() []localNetwork {
 }
 
 // endpoints lists where the listeners can be reached, loopback last.
-func (t *Transport) endpoints(networks []localNetwork) []netip.AddrPort {
+func endpoints(listening []netip.AddrPort, networks []localNetwork) []netip.AddrPort {
 	var outer, loopback []netip.AddrPort
 	add := func(ip netip.Addr, port uint16) {
 		if ip.IsLoopback() {
@@ -124,7 +118,7 @@ func (t *Transport) endpoints(networks []localNetwork) []netip.AddrPort {
 			outer = append(outer, netip.AddrPortFrom(ip, port))
 		}
 	}
-	for _, bound := range t.listening {
+	for _, bound := range listening {
 		if !bound.Addr().IsUnspecified() {
 			add(bound.Addr(), bound.Port())
 			continue
