@@ -1,0 +1,156 @@
+package sqlserver
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/planbuilder"
+	"github.com/dolthub/go-mysql-server/sql/rowexec"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
+
+// bound is a statement whose names are resolved.
+type bound struct {
+	node  sql.Node
+	flags *sql.QueryFlags
+	uses  tableUses
+}
+
+func (s *session) bind(ctx *sql.Context, st *statement, args []ast.Expr) (bound, error) {
+	binder := planbuilder.New(ctx, s.engine.analyzer.Catalog, nil)
+	if len(args) > 0 {
+		bindings := make(map[string]ast.Expr, len(args))
+		for i, value := range args {
+			bindings["v"+strconv.Itoa(i+1)] = value
+		}
+		binder.SetBindings(bindings)
+	}
+	s.uses = tableUses{}
+	node, flags, err := binder.BindOnly(st.tree, st.text, nil)
+	if err != nil {
+		return bound{}, err
+	}
+	b := bound{node, flags, s.uses}
+	if s.client.requireFresh == 0 || len(b.uses.names) == 0 || describesOnly(st.tree) {
+		return b, nil
+	}
+	var objects []protocol.Object
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(b.uses.names))) {
+		objects = append(objects, protocol.Object{Table: name})
+	}
+	return b, s.snapshot.RequireFresh(ctx.Context, time.Duration(s.client.requireFresh*float64(time.Second)), objects)
+}
+
+// describesOnly reports whether a statement looks at designs and not at rows.
+func describesOnly(tree ast.Statement) bool {
+	switch tree.(type) {
+	case *ast.Show, *ast.Explain:
+		return true
+	default:
+		return false
+	}
+}
+
+// build plans a bound statement and starts it.
+func (s *session) build(ctx *sql.Context, node sql.Node, flags *sql.QueryFlags) (sql.Schema, sql.RowIter, error) {
+	node, err := s.engine.analyzer.Analyze(ctx, node, nil, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	iter, err := s.engine.analyzer.ExecBuilder.Build(ctx, node, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	iter, schema := rowexec.AddAccumulatorIter(ctx, iter)
+	if schema == nil {
+		schema = node.Schema()
+	}
+	return schema, rowexec.AddExpressionCloser(node, plan.AddTrackedRowIter(ctx, node, iter)), nil
+}
+
+// start returns a statement's result. Only a client's own query is left to stream.
+func (s *session) start(ctx *sql.Context, b bound, stream bool) (*result, error) {
+	schema, iter, err := s.build(ctx, b.node, b.flags)
+	if err != nil {
+		return nil, err
+	}
+	res := &result{schema: schema, iter: iter, ctx: ctx, session: s}
+	if stream && res.hasRows() {
+		return res, nil
+	}
+	return res, res.drain()
+}
+
+func (s *session) inRoutine() bool { return s.call != "" || s.writeContext != nil }
+
+func (s *session) executeRead(ctx *sql.Context, st *statement, args []ast.Expr) (*result, error) {
+	starts := s.tx == nil
+	if err := s.begin(ctx); err != nil {
+		return nil, err
+	}
+	tx := s.tx
+	b, err := s.bind(ctx, st, args)
+	if err != nil {
+		return nil, err
+	}
+	reads := len(b.uses.names) > 0 || b.uses.history || b.uses.temporary
+	tx.derived = tx.derived || (reads && !describesOnly(st.tree))
+	res, err := s.start(ctx, b, !s.inRoutine())
+	if err != nil || s.inRoutine() {
+		return res, err
+	}
+	s.noteAssignments(ctx, st, args)
+	if _, sets := st.tree.(*ast.Set); sets && starts && !reads {
+		// Under autocommit = 0 the snapshot is taken when data is first used.
+		s.tx, s.nextReadOnly = nil, tx.readOnly && !s.client.readOnly && s.draft == nil
+	}
+	return res, nil
+}
+
+// executeCall runs a stored procedure, whose statements come back through routineRunner.
+func (s *session) executeCall(ctx *sql.Context, st *statement, args []ast.Expr) (res *result, err error) {
+	if err := s.begin(ctx); err != nil {
+		return nil, err
+	}
+	tx := s.tx
+	tx.derived = true
+	if !s.inRoutine() {
+		text, before := s.portable(ctx, st, args), savepoint{root: tx.root, journal: tx.journal.clone()}
+		s.call = text
+		defer func() {
+			s.call = ""
+			s.afterCall(ctx, tx, before, text, err)
+		}()
+	}
+	defer recovered(&err)
+	if s.callDepth++; s.callDepth > maxCallDepth {
+		s.callDepth--
+		return nil, newError(numberTooDeep, "procedures may call each other only %d deep", maxCallDepth)
+	}
+	defer func() { s.callDepth-- }()
+	b, err := s.bind(ctx, st, args)
+	if err != nil {
+		return nil, err
+	}
+	return s.start(ctx, b, false)
+}
+
+func (s *session) afterCall(ctx *sql.Context, tx *transaction, before savepoint, text string, err error) {
+	switch {
+	case s.tx == nil:
+	case err != nil && (s.tx != tx || isClash(err)):
+		s.rollback()
+	case err != nil:
+		tx.journal = before.journal
+		_ = s.reload(ctx, before.root) // failing that, it ends the transaction
+	case s.tx != tx:
+		s.tx.journal.addPart(text)
+	case tx.root != before.root:
+		s.record(ctx, text)
+	}
+}

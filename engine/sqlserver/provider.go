@@ -1,0 +1,137 @@
+package sqlserver
+
+import (
+	"context"
+	"strings"
+
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
+	"github.com/dolthub/dolt/go/libraries/doltcore/sqle"
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
+)
+
+// provider resolves every name in a statement, wherever its text came from: a
+// client, or a view, trigger, procedure, default or check that was synced.
+type provider struct{ *sqle.DoltDatabaseProvider }
+
+func (p *provider) Database(ctx *sql.Context, name string) (sql.Database, error) {
+	base, revision := doltdb.SplitRevisionDbName(name)
+	if s := sessionOf(ctx); !strings.EqualFold(base, s.engine.name) {
+		return nil, s.noSuchDatabase(name)
+	}
+	found, err := p.DoltDatabaseProvider.Database(ctx, name)
+	if writable, ok := found.(sqle.Database); ok {
+		if revision != "" {
+			return sqle.ReadOnlyDatabase{Database: writable}, nil
+		}
+		return database{writable}, nil
+	}
+	return found, err
+}
+
+func (p *provider) Function(ctx *sql.Context, name string) (sql.Function, bool) {
+	name = strings.ToLower(name)
+	if found, ok := exact.Function(name); ok {
+		return found, true
+	}
+	if err := guard.Function(name); err != nil {
+		return sql.FunctionN{Name: name, Fn: func(...sql.Expression) (sql.Expression, error) { return nil, err }}, true
+	}
+	if found, ok := freshnessFunctions[name]; ok {
+		return sql.FunctionN{Name: name, Fn: found.call}, true
+	}
+	return p.DoltDatabaseProvider.Function(ctx, name)
+}
+
+func (p *provider) TableFunction(ctx *sql.Context, name string) (sql.TableFunction, bool) {
+	if !guard.TableFunction(strings.ToLower(name)) {
+		return nil, false
+	}
+	sessionOf(ctx).uses.history = true
+	return p.DoltDatabaseProvider.TableFunction(ctx, name)
+}
+
+// ExternalStoredProcedure offers none of Dolt's procedures.
+func (p *provider) ExternalStoredProcedure(*sql.Context, string, int) (*sql.ExternalStoredProcedureDetails, error) {
+	return nil, nil
+}
+
+func (p *provider) ExternalStoredProcedures(*sql.Context, string) ([]sql.ExternalStoredProcedureDetails, error) {
+	return nil, nil
+}
+
+// database adds the swarm tables, unlisted so that dumps leave them out, and
+// notes which tables a statement uses.
+type database struct{ sqle.Database }
+
+func (d database) GetTableInsensitive(ctx *sql.Context, name string) (sql.Table, bool, error) {
+	if table, ok := swarmTables[strings.ToLower(name)]; ok {
+		return table, true, nil
+	}
+	table, ok, err := d.Database.GetTableInsensitive(ctx, name)
+	if ok {
+		sessionOf(ctx).uses.add(table)
+	}
+	return table, ok, err
+}
+
+func (d database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, asOf any) (sql.Table, bool, error) {
+	if asOf == nil {
+		return d.GetTableInsensitive(ctx, name)
+	}
+	sessionOf(ctx).uses.history = true
+	return d.Database.GetTableInsensitiveAsOf(ctx, name, asOf)
+}
+
+// tableUses is what the planner looked up for one statement.
+type tableUses struct {
+	// names has an entry for each mention of a user's table, those in views included.
+	names              []string
+	history, temporary bool
+}
+
+func (u *tableUses) add(table sql.Table) {
+	switch _, temporary := table.(*sqle.TempTable); {
+	case temporary:
+		u.temporary = true
+	case doltdb.HasDoltPrefix(table.Name()):
+		u.history = true
+	default:
+		u.names = append(u.names, table.Name())
+	}
+}
+
+// storedParser parses the views, triggers and procedures in the data, which
+// another member may have written.
+type storedParser struct {
+	sql.Parser
+	database string
+}
+
+func (p storedParser) ParseWithOptions(ctx context.Context, text string, delimiter rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
+	tree, parsed, rest, err := p.Parser.ParseWithOptions(ctx, text, delimiter, multi, options)
+	if err != nil {
+		return nil, parsed, rest, err
+	}
+	exact.Rename(tree)
+	if ddl, ok := tree.(*ast.DDL); ok && ddl.TriggerSpec != nil && ddl.TriggerSpec.Body != nil {
+		exact.Rename(ddl.TriggerSpec.Body)
+		// All triggers are parsed for any write, so a refused one must fail only when it fires.
+		if refusal := guard.Routine(ddl.TriggerSpec.Body, p.database); refusal != nil {
+			ddl.TriggerSpec.Body = signalOf(refusal)
+		}
+	}
+	return tree, parsed, rest, nil
+}
+
+func signalOf(err error) ast.Statement {
+	const longest = 128 // MySQL's limit on a signal's message
+	message := []byte(err.Error())
+	return &ast.Signal{SqlStateValue: "42000", Info: []ast.SignalInfo{{
+		ConditionItemName: ast.SignalConditionItemName_MessageText,
+		Value:             ast.NewStrVal(message[:min(len(message), longest)]),
+	}}}
+}

@@ -1,0 +1,178 @@
+package sqlserver
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
+	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/dsess"
+	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/globalstate"
+	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/writer"
+	"github.com/dolthub/dolt/go/libraries/doltcore/table/editor"
+	"github.com/dolthub/dolt/go/libraries/utils/config"
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
+)
+
+// session runs one connection's statements on one database, one at a time.
+type session struct {
+	engine *Engine
+	client *client
+	dolt   *dsess.DoltSession
+	ids    *ids.Tracker
+	// draft, if set, takes the commits in place of the host.
+	draft *Draft
+
+	tx *transaction
+	// snapshot is the latest transaction's. It outlasts an autocommit query whose rows are still being read.
+	snapshot Snapshot
+	// locked is where the next transaction starts while LOCK TABLES is in force.
+	locked       *startingPoint
+	nextReadOnly bool
+	loaded       loadedState
+	// open is the result that is still reading from the session.
+	open *result
+
+	// These describe the running statement.
+	uses      tableUses
+	variables variableUses
+	call      string // the text of the CALL that it is inside
+	// writeContext is set during a write, when only a trigger can have called a routine.
+	writeContext *sql.Context
+	callDepth    int
+	committed    bool
+	hasTurn      bool
+
+	// busy is held during every call, so that closing can wait for it.
+	busy sync.Mutex
+
+	mu      sync.Mutex
+	cancel  context.CancelCauseFunc
+	stopped bool
+}
+
+func (e *Engine) newSession(c *client) (*session, error) {
+	s := &session{engine: e, client: c}
+	s.ids = ids.NewTracker(e.counters, s)
+	writers := func(set *doltdb.WorkingSet, _ globalstate.AutoIncrementTracker, options editor.Options) dsess.WriteSession {
+		return writer.NewWriteSession(set, s.ids, options)
+	}
+	var err error
+	s.dolt, err = dsess.NewDoltSession(c.BaseSession, e.provider, config.NewEmptyMapConfig(), e.branches, e.analyzer.Catalog.StatsProvider, writers, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	s.dolt.Session = c
+
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.sessions == nil {
+		return nil, ErrClosed
+	}
+	e.sessions[s] = struct{}{}
+	c.session = s
+	c.SetCurrentDatabase(e.name)
+	return s, nil
+}
+
+func sessionOf(ctx *sql.Context) *session {
+	return dsess.DSessFromSess(ctx.Session).Session.(*client).session
+}
+
+// enter takes the session for one statement. The caller must call leave.
+func (s *session) enter(parent context.Context, text string) (*sql.Context, error) {
+	s.busy.Lock()
+	if s.open != nil {
+		s.open.readAhead()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stopped {
+		s.busy.Unlock()
+		return nil, ErrClosed
+	}
+	var ctx context.Context
+	ctx, s.cancel = context.WithCancelCause(parent)
+	options := append(make([]sql.ContextOption, 0, 5), sql.WithSession(s.dolt), sql.WithQuery(text), sql.WithMemoryManager(s.engine.memory))
+	if port := s.client.port; port != nil {
+		options = append(options, sql.WithProcessList(port), sql.WithServices(sql.Services{KillConnection: port.disconnect, LoadInfile: port.localFile}))
+	}
+	return sql.NewContext(ctx, options...), nil
+}
+
+// leave ends a call. The statement's context lives on while it has rows to read.
+func (s *session) leave() {
+	if s.open == nil {
+		s.interrupt()
+	}
+	s.busy.Unlock()
+}
+
+// interrupt cancels the running statement. Any goroutine may call it.
+func (s *session) interrupt() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cancel != nil {
+		s.cancel(nil)
+		s.cancel = nil
+	}
+}
+
+// stop cancels the running statement and refuses further ones.
+func (s *session) stop() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stopped = true
+	if s.cancel != nil {
+		s.cancel(ErrClosed)
+	}
+}
+
+// close waits for the running statement, and drops what was not committed.
+func (s *session) close() {
+	s.stop()
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	if s.open != nil {
+		s.open.finish(ErrClosed)
+	}
+	s.tx = nil
+	// A lock that cannot be released is one that the session no longer holds.
+	_, _ = s.engine.locks.ReleaseAll(sql.NewContext(context.Background(), sql.WithSession(s.dolt)))
+	s.engine.mu.Lock()
+	defer s.engine.mu.Unlock()
+	delete(s.engine.sessions, s)
+}
+
+// inTransaction reports whether the session is in a transaction that its client has yet to end.
+func (s *session) inTransaction() bool {
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	return s.tx != nil || s.locked != nil
+}
+
+func (s *session) databases() []string {
+	if s.client.port != nil {
+		return s.client.port.databases()
+	}
+	return []string{s.engine.name}
+}
+
+func (s *session) showDatabases() sql.RowIter {
+	var rows []sql.Row
+	for _, name := range slices.Sorted(slices.Values(append(s.databases(), sql.InformationSchemaDatabaseName))) {
+		rows = append(rows, sql.Row{name})
+	}
+	return sql.RowsToRowIter(rows...)
+}
+
+func (s *session) noSuchDatabase(name string) error {
+	if slices.ContainsFunc(s.databases(), func(other string) bool { return strings.EqualFold(other, name) }) {
+		return newError(mysql.ERSpecifiedAccessDenied, "a statement can reach only the database in use: run USE %s first", QuoteName(name))
+	}
+	return sql.ErrDatabaseNotFound.New(name)
+}

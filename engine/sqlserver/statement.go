@@ -1,0 +1,143 @@
+package sqlserver
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/vitess/go/mysql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/script"
+)
+
+// Statements with parameters are sent again and again, so each connection keeps some parsed.
+const (
+	parsedStatements = 256
+	parsedTextLimit  = 8 << 10
+)
+
+// statement is parsed SQL. Its plan is made anew for each run, on that run's data.
+type statement struct {
+	text string
+	// tree is nil for text that holds only comments.
+	tree       ast.Statement
+	parameters int
+	// derived is set when the text itself may have been built from something read.
+	derived bool
+}
+
+// survey is what one pass over a statement's tokens finds.
+type survey struct {
+	text       string
+	end        int
+	parameters int
+	totals     bool
+}
+
+// surveyOf reads as far as the first statement may reach, and blanks the N of
+// each N'text', which the parser does not know.
+func surveyOf(text string) survey {
+	found := survey{end: len(text)}
+	var previous script.Token
+	var edited []byte
+	routine := false
+	for token := range script.Tokens(text) {
+		switch first := token.Text[0]; {
+		case first == ';' && !routine:
+			found.end = token.End()
+		case first == '?':
+			found.parameters++
+		case first == '\'' && previous.Is("n") && previous.End() == token.Start:
+			edited = append(append(edited, text[len(edited):previous.Start]...), ' ')
+		case first == '(':
+			found.totals = found.totals || previous.Is("sum") || previous.Is("avg")
+		case token.Is("trigger"), token.Is("procedure"), token.Is("event"):
+			routine = true
+		}
+		if previous = token; found.end < len(text) {
+			break
+		}
+	}
+	found.text = string(edited) + text[len(edited):found.end]
+	return found
+}
+
+// parse reads the first statement of text, and returns the text of any others.
+func (s *session) parse(text string) (st *statement, rest string, err error) {
+	if st = s.client.parsed[text]; st != nil {
+		return st, "", nil
+	}
+	defer recovered(&err)
+	found := surveyOf(text)
+	tree, end, err := ast.ParseOneWithOptions(context.Background(), found.text, s.client.parserOptions())
+	if errors.Is(err, ast.ErrEmpty) {
+		tree, end = nil, found.end
+	} else if err != nil {
+		return nil, "", sql.ErrSyntaxError.New(err.Error())
+	}
+	if end <= 0 || end > found.end {
+		end = found.end
+	}
+	st = &statement{text: strings.TrimRight(found.text[:end], "; \t\r\n"), tree: tree, parameters: found.parameters}
+	if found.totals && !definesStoredText(tree) {
+		exact.Rename(tree)
+	}
+	for range script.Tokens(strings.TrimLeft(text[end:], "; \t\r\n")) {
+		return st, text[end:], nil
+	}
+	if st.parameters > 0 && len(text) <= parsedTextLimit && !isDefinition(tree) {
+		if len(s.client.parsed) >= parsedStatements {
+			clear(s.client.parsed)
+		}
+		s.client.parsed[text] = st
+	}
+	return st, "", nil
+}
+
+// parseOne parses text that must hold a single statement.
+func (s *session) parseOne(text string) (*statement, error) {
+	st, rest, err := s.parse(text)
+	if err == nil && rest != "" {
+		return nil, newError(mysql.ERParseError, "there are several statements here: send them one at a time")
+	}
+	return st, err
+}
+
+func (c *client) parserOptions() ast.ParserOptions {
+	mode, _ := c.GetSessionVariable(nil, sql.SqlModeSessionVar) // the variable always exists
+	text, _ := mode.(string)
+	return sql.NewSqlModeFromString(text).ParserOptions()
+}
+
+func isDefinition(tree ast.Statement) bool {
+	switch tree.(type) {
+	case *ast.DDL, *ast.AlterTable:
+		return true
+	default:
+		return false
+	}
+}
+
+// commitsImplicitly reports whether MySQL ends the transaction around a statement.
+func commitsImplicitly(tree ast.Statement) bool {
+	ddl, _ := tree.(*ast.DDL)
+	return isDefinition(tree) && (ddl == nil || !ddl.Temporary)
+}
+
+// definesStoredText reports whether a statement's own text becomes part of the data.
+func definesStoredText(tree ast.Statement) bool {
+	ddl, ok := tree.(*ast.DDL)
+	return ok && ddl.Action == ast.CreateStr && (ddl.ViewSpec != nil || ddl.TriggerSpec != nil || ddl.ProcedureSpec != nil)
+}
+
+func isWrite(tree ast.Statement) bool {
+	switch tree.(type) {
+	case *ast.Insert, *ast.Update, *ast.Delete, *ast.Load:
+		return true
+	default:
+		return isDefinition(tree)
+	}
+}

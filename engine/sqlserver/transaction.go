@@ -1,0 +1,219 @@
+package sqlserver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
+	"github.com/dolthub/dolt/go/store/hash"
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
+
+// wholeTurn is the weight that keeps every other session from committing.
+const wholeTurn = 1 << 30
+
+// startingPoint is the data that a transaction begins with.
+type startingPoint struct {
+	snapshot Snapshot
+	hash     protocol.Hash
+	// derived is set once a table was read, which any later write may depend on.
+	derived bool
+}
+
+// transaction is private work on a root. Dolt's own transaction only holds that
+// root for the session: it is restarted at will and never committed.
+type transaction struct {
+	startingPoint
+	base       doltdb.RootValue
+	root       doltdb.RootValue
+	journal    journal
+	savepoints []savepoint
+	explicit   bool
+	readOnly   bool
+}
+
+type savepoint struct {
+	name    string
+	root    doltdb.RootValue
+	journal journal
+}
+
+// loadedState says what Dolt's session holds, so that a run of reads sets it up once.
+type loadedState struct {
+	root doltdb.RootValue
+	// refs is the state of Dolt's branches that it was set up with. It is unset
+	// once a write has left editors behind.
+	refs hash.Hash
+}
+
+func hashOf(root doltdb.RootValue) protocol.Hash {
+	address, _ := root.HashOf() // hashing a value in memory does not fail
+	return protocol.Hash(address)
+}
+
+// begin starts a transaction unless one is open.
+func (s *session) begin(ctx *sql.Context) error {
+	if s.tx != nil {
+		return nil
+	}
+	tx := &transaction{readOnly: s.client.readOnly || s.nextReadOnly, base: s.loaded.root}
+	switch {
+	case s.draft != nil:
+		tx.startingPoint, tx.journal = s.draft.resume()
+		tx.readOnly = tx.readOnly || s.draft.readOnly
+	case s.locked != nil:
+		tx.startingPoint = *s.locked
+	default:
+		tx.snapshot = s.engine.host.Snapshot()
+		tx.hash = tx.snapshot.Root()
+	}
+	if tx.base == nil || hashOf(tx.base) != tx.hash {
+		var err error
+		if tx.base, err = s.engine.store.ReadRoot(ctx, tx.hash); err != nil {
+			return err
+		}
+	}
+	tx.root, tx.derived = tx.base, tx.derived || s.call != ""
+	if err := s.loadRoot(ctx, tx.root); err != nil {
+		return err
+	}
+	s.tx, s.snapshot, s.nextReadOnly = tx, tx.snapshot, false
+	return nil
+}
+
+// loadRoot gives Dolt's session a root to work on, with no edits pending.
+func (s *session) loadRoot(ctx *sql.Context, root doltdb.RootValue) error {
+	refs, err := s.engine.store.DB().NomsRoot(ctx)
+	if err != nil || s.loaded == (loadedState{root, refs}) {
+		return err
+	}
+	s.loaded = loadedState{}
+	if _, err := s.dolt.StartTransaction(ctx, sql.ReadWrite); err != nil {
+		return err
+	}
+	if err := s.dolt.SetWorkingRoot(ctx, s.engine.name, root); err != nil {
+		return err
+	}
+	s.loaded = loadedState{root, refs}
+	return nil
+}
+
+// reload drops Dolt's editors and puts the transaction at root. If that fails
+// the transaction ends, because Dolt's session no longer matches it.
+func (s *session) reload(ctx *sql.Context, root doltdb.RootValue) error {
+	s.tx.root, s.loaded.refs = root, hash.Hash{}
+	s.ids.Refresh()
+	err := s.loadRoot(uninterrupted(ctx), root)
+	if err != nil {
+		s.rollback()
+	}
+	return err
+}
+
+func (s *session) rollback() {
+	if s.tx != nil && s.tx.derived {
+		s.keepDerived()
+	}
+	s.tx = nil
+}
+
+// keepDerived carries the mark of a read into the later transactions that build on this one.
+func (s *session) keepDerived() {
+	if s.draft != nil {
+		s.draft.markDerived()
+	} else if s.locked != nil {
+		s.locked.derived = true
+	}
+}
+
+// commit ends the transaction, whether or not it could be saved.
+func (s *session) commit(ctx *sql.Context) error {
+	tx := s.tx
+	s.rollback()
+	if tx == nil || tx.root == tx.base || hashOf(tx.root) == tx.hash {
+		return nil
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	root, err := s.engine.store.WriteRoot(ctx, tx.root)
+	if err != nil {
+		return err
+	}
+	if s.call != "" {
+		tx.journal.addPart(s.call)
+	}
+	if s.draft != nil {
+		s.draft.advance(root, tx.journal)
+	} else if err := s.publish(ctx, tx.journal.transaction(tx.hash, root, tx.derived)); err != nil {
+		return err
+	}
+	if s.locked != nil {
+		s.locked.hash = root
+	}
+	if s.draft == nil {
+		s.engine.restartIDs(tx.journal)
+	}
+	s.committed, s.loaded = true, loadedState{root: tx.root}
+	return nil
+}
+
+func (s *session) publish(ctx *sql.Context, tx Transaction) error {
+	if !s.hasTurn {
+		if err := s.engine.turn.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer s.engine.turn.Release(1)
+	}
+	return s.engine.host.Commit(ctx.Context, tx)
+}
+
+func (e *Engine) restartIDs(j journal) {
+	for table := range j.restarted {
+		e.counters.Forget(table)
+	}
+}
+
+// WorkingRoot is the data as the running write has left it so far.
+func (s *session) WorkingRoot() (doltdb.RootValue, error) {
+	set, err := s.dolt.WorkingSet(s.writeContext, s.engine.name)
+	if err != nil {
+		return nil, err
+	}
+	return set.WorkingRoot(), nil
+}
+
+// Slot picks the AUTO_INCREMENT range of a table.
+func (s *session) Slot(table string) (slot int, restarted bool) {
+	how := s.tx.journal.restarted[strings.ToLower(table)]
+	if how == created {
+		return 0, true
+	}
+	return s.engine.host.IDSlot(table), how == emptied
+}
+
+func (tx *transaction) save(name string) {
+	tx.savepoints = slices.DeleteFunc(tx.savepoints, func(old savepoint) bool { return strings.EqualFold(old.name, name) })
+	tx.savepoints = append(tx.savepoints, savepoint{name, tx.root, tx.journal.clone()})
+}
+
+// leaveSavepoint rolls back to a savepoint, or releases it. Later ones go either way.
+func (s *session) leaveSavepoint(ctx *sql.Context, name string, rollBack bool) error {
+	at := -1
+	if s.tx != nil {
+		at = slices.IndexFunc(s.tx.savepoints, func(point savepoint) bool { return strings.EqualFold(point.name, name) })
+	}
+	switch {
+	case at < 0:
+		return newError(numberNoSavepoint, "SAVEPOINT %s does not exist", name)
+	case !rollBack:
+		s.tx.savepoints = s.tx.savepoints[:at]
+		return nil
+	default:
+		point := s.tx.savepoints[at]
+		s.tx.savepoints, s.tx.journal = s.tx.savepoints[:at+1], point.journal.clone()
+		return s.reload(ctx, point.root)
+	}
+}

@@ -1,0 +1,207 @@
+package sqlserver
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
+	"github.com/dolthub/dolt/go/store/hash"
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/hints"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
+)
+
+// atomically runs a write so that it changes nothing unless it succeeds.
+func (s *session) atomically(ctx *sql.Context, write func() error) (err error) {
+	if err := s.begin(ctx); err != nil {
+		return err
+	}
+	if s.tx.readOnly {
+		return errReadOnly
+	}
+	if current := s.client.GetCurrentDatabase(); current != s.engine.name && current != "" {
+		return guard.OtherDatabase(current)
+	}
+	if s.writeContext != nil {
+		return write() // part of the statement that fired the trigger
+	}
+	s.writeContext, s.loaded.refs = ctx, hash.Hash{}
+	s.ids.Refresh()
+	defer func() {
+		if err == nil {
+			var root doltdb.RootValue
+			if root, err = s.WorkingRoot(); err == nil {
+				s.tx.root = root
+			}
+		}
+		if s.writeContext = nil; err != nil {
+			_ = s.reload(ctx, s.tx.root) // failing that, it ends the transaction
+		}
+	}()
+	defer recovered(&err)
+	if err := write(); err != nil {
+		return err
+	}
+	return ctx.Err() // some steps end early, without an error, when cancelled
+}
+
+func (s *session) executeWrite(ctx *sql.Context, st *statement, args []ast.Expr) (res *result, err error) {
+	direct := !s.inRoutine()
+	if direct {
+		s.ids.Begin(s.client.insertID)
+		s.client.insertID = 0
+	}
+	err = s.atomically(ctx, func() error {
+		if definesStoredText(st.tree) && st.text != "" {
+			// Other members know the database by other names.
+			if st, err = s.parseOne(s.portable(ctx, st, nil)); err != nil {
+				return err
+			}
+			ctx = ctx.WithQuery(st.text)
+		}
+		work := s.tx.journal
+		if isDefinition(st.tree) {
+			s.tx.journal = work.clone()
+			defer func() {
+				if err != nil {
+					s.tx.journal = work
+				}
+			}()
+			if err = s.noteRestarts(ctx, st.tree); err != nil {
+				return err
+			}
+		}
+		res, err = s.write(ctx, st, args, direct)
+		return err
+	})
+	if err == nil && isDefinition(st.tree) {
+		// Dolt expects a new transaction after DDL: its editors hold on to the old design.
+		err = s.reload(ctx, s.tx.root)
+	}
+	return res, err
+}
+
+func (s *session) write(ctx *sql.Context, st *statement, args []ast.Expr, direct bool) (*result, error) {
+	tx, text := s.tx, ""
+	if direct {
+		text = s.portable(ctx, st, args)
+	}
+	b, err := s.bind(ctx, st, args)
+	if err != nil {
+		return nil, err
+	}
+	res, err := s.start(ctx, b, false)
+	if err == nil {
+		err = s.keepIDOption(ctx, st.tree)
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil || !direct {
+		return res, err
+	}
+	if b.uses.temporary || (isDefinition(st.tree) && !commitsImplicitly(st.tree)) {
+		return res, s.noteTemporary()
+	}
+
+	// A write's one mention of a table is its target. RETURNING is a read of that.
+	reads := b.uses.history || res.hasRows() || (len(b.uses.names) > 1 && !isDefinition(st.tree)) || copiesRows(st.tree)
+	plain := !reads && !s.variables.derived && !b.flags.IsSet(sql.QFlagTrigger)
+	if plain && !tx.derived {
+		plain, err = tx.journal.hints.Observe(ctx, hints.Write{Statement: st.tree, Before: tx.root, GeneratedID: s.ids.First() != 0})
+	}
+	tx.derived = tx.derived || !plain
+	if _, fromFile := st.tree.(*ast.Load); fromFile {
+		tx.journal.addPart(text)
+	} else if err == nil {
+		s.record(ctx, text)
+	}
+	return res, err
+}
+
+func copiesRows(tree ast.Statement) bool {
+	ddl, ok := tree.(*ast.DDL)
+	return ok && ddl.OptSelect != nil
+}
+
+// noteTemporary deals with a write that involves a temporary table, which no other session has.
+func (s *session) noteTemporary() error {
+	root, err := s.WorkingRoot()
+	if err == nil && hashOf(root) != hashOf(s.tx.root) {
+		s.tx.journal.truncated = true
+	}
+	s.tx.derived, s.client.customized = true, true
+	return err
+}
+
+// noteRestarts marks the tables whose AUTO_INCREMENT a statement is about to start anew.
+func (s *session) noteRestarts(ctx *sql.Context, tree ast.Statement) error {
+	journal := &s.tx.journal
+	if alter, ok := tree.(*ast.AlterTable); ok {
+		if setsIDOption(alter) {
+			journal.restart(alter.Table.Name.String(), emptied)
+		}
+		return nil
+	}
+	ddl := tree.(*ast.DDL)
+	name := ddl.Table.Name.String()
+	switch {
+	case ddl.Action == ast.TruncateStr:
+		journal.restart(name, emptied)
+	case ddl.Action == ast.RenameStr:
+		for i, from := range ddl.FromTables {
+			if journal.restarted[strings.ToLower(from.Name.String())] == created {
+				journal.restart(ddl.ToTables[i].Name.String(), created)
+			}
+		}
+	case ddl.Action == ast.CreateStr && !ddl.Temporary && !definesStoredText(ddl):
+		_, exists, err := s.tx.root.ResolveTableName(ctx, doltdb.TableName{Name: name})
+		if !exists {
+			journal.restart(name, created)
+		}
+		return err
+	}
+	return nil
+}
+
+func setsIDOption(alter *ast.AlterTable) bool {
+	return slices.ContainsFunc(alter.Statements, func(step *ast.DDL) bool { return step.AutoIncSpec != nil })
+}
+
+func (s *session) keepIDOption(ctx *sql.Context, tree ast.Statement) error {
+	alter, ok := tree.(*ast.AlterTable)
+	if !ok || setsIDOption(alter) {
+		return nil
+	}
+	root, err := s.WorkingRoot()
+	if err != nil {
+		return err
+	}
+	if root, err = ids.KeepOption(ctx, s.tx.root, root, alter.Table.Name.String()); err != nil {
+		return err
+	}
+	return s.dolt.SetWorkingRoot(ctx, s.engine.name, root)
+}
+
+// load runs code that writes rows without SQL, as one statement that cannot be run again.
+func (s *session) load(parent context.Context, write func(ctx *sql.Context) error) error {
+	ctx, err := s.enter(parent, "")
+	if err != nil {
+		return asError(err)
+	}
+	defer s.leave()
+	s.client.ClearWarnings()
+	s.ids.Begin(0)
+	err = s.atomically(ctx, func() error { return write(ctx) })
+	if err == nil {
+		s.tx.derived, s.tx.journal.truncated = true, true
+	}
+	if err = s.autocommit(ctx, false, err); err != nil {
+		return asError(interrupted(ctx, err))
+	}
+	return nil
+}
