@@ -28,10 +28,14 @@ var errDeltaBudget = errors.New("read too much")
 // as soon as both sides are seen to share it.
 func (s *Store) Delta(ctx context.Context, want, have []Hash, limit int) (data [][]byte, complete bool, err error) {
 	budget := min(limit, math.MaxInt-deltaSlack) + deltaSlack
-	wanted, had := deltaSide{side: sideWanted, budget: budget}, deltaSide{side: sideHad, budget: budget}
-	sides := make(map[hash.Hash]deltaSides, 256)
-	wanted.reach(sides, doltAddresses(want))
-	had.reach(sides, doltAddresses(have))
+	wanted, had := deltaSide{side: sideWanted, budget: budget}, deltaSide{side: sideHad, budget: budget, unread: make([]hash.Hash, 0, 256)}
+	sides := make(map[hash.Hash]deltaSides, 400)
+	for _, root := range want {
+		wanted.reach(sides, hash.Hash(root))
+	}
+	for _, root := range have {
+		had.reach(sides, hash.Hash(root))
+	}
 	for {
 		if err := wanted.load(ctx, s.chunks, sides); errors.Is(err, errDeltaBudget) {
 			return nil, false, nil
@@ -77,7 +81,6 @@ type deltaSide struct {
 	budget int
 	unread []hash.Hash
 	open   []rankedChunk
-	refs   []hash.Hash
 }
 
 type rankedChunk struct {
@@ -85,13 +88,11 @@ type rankedChunk struct {
 	rank int
 }
 
-func (d *deltaSide) reach(sides map[hash.Hash]deltaSides, addresses []hash.Hash) {
-	for _, address := range addresses {
-		before := sides[address]
-		sides[address] = before | d.side
-		if before == 0 {
-			d.unread = append(d.unread, address)
-		}
+func (d *deltaSide) reach(sides map[hash.Hash]deltaSides, address hash.Hash) {
+	before := sides[address]
+	sides[address] = before | d.side
+	if before == 0 {
+		d.unread = append(d.unread, address)
 	}
 }
 
@@ -139,10 +140,9 @@ func (d *deltaSide) descend(sides map[hash.Hash]deltaSides, rank int) (passed []
 			lower = append(lower, chunk)
 			continue
 		}
-		if d.refs, err = appendRefs(d.refs[:0], chunk.Chunk); err != nil {
+		if err := eachRef(chunk.Chunk, func(ref hash.Hash) { d.reach(sides, ref) }); err != nil {
 			return nil, err
 		}
-		d.reach(sides, d.refs)
 		passed = append(passed, chunk.Chunk)
 	}
 	d.open = lower

@@ -35,17 +35,17 @@ func damageOnPanic(address hash.Hash, err *error) {
 	}
 }
 
-// appendRefs appends the addresses that a chunk refers to.
-func appendRefs(refs []hash.Hash, chunk chunks.Chunk) (_ []hash.Hash, err error) {
+// eachRef calls visit with every address that a chunk refers to.
+func eachRef(chunk chunks.Chunk, visit func(hash.Hash)) (err error) {
 	defer damageOnPanic(chunk.Hash(), &err)
 	err = types.SerialMessage(chunk.Data()).WalkAddrs(types.Format_DOLT, func(ref hash.Hash) error {
-		refs = append(refs, ref)
+		visit(ref)
 		return nil
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%w: chunk %s: %w", ErrDamaged, chunk.Hash(), err)
+		return fmt.Errorf("%w: chunk %s: %w", ErrDamaged, chunk.Hash(), err)
 	}
-	return refs, nil
+	return nil
 }
 
 // expandChunk decompresses a chunk. Dolt checks one from an archive against its hash, but no other.
@@ -99,8 +99,7 @@ type chunkWalk struct {
 }
 
 func (w *chunkWalk) run(ctx context.Context, from []hash.Hash) error {
-	queue := appendUnseen(nil, w.seen, from)
-	var refs []hash.Hash
+	queue := appendUnseen(nil, w.seen, from...)
 	for len(queue) > 0 {
 		batch := queue[:min(len(queue), readBatch)]
 		queue = queue[len(batch):]
@@ -126,10 +125,9 @@ func (w *chunkWalk) run(ctx context.Context, from []hash.Hash) error {
 			if err != nil {
 				return err
 			}
-			if refs, err = appendRefs(refs[:0], chunk); err != nil {
+			if err := eachRef(chunk, func(ref hash.Hash) { queue = appendUnseen(queue, w.seen, ref) }); err != nil {
 				return err
 			}
-			queue = appendUnseen(queue, w.seen, refs)
 			if err := w.visit(stored, chunk); err != nil {
 				return err
 			}
@@ -139,7 +137,7 @@ func (w *chunkWalk) run(ctx context.Context, from []hash.Hash) error {
 }
 
 // appendUnseen appends the addresses that are not in seen, and adds them to it.
-func appendUnseen(queue []hash.Hash, seen hash.HashSet, addresses []hash.Hash) []hash.Hash {
+func appendUnseen(queue []hash.Hash, seen hash.HashSet, addresses ...hash.Hash) []hash.Hash {
 	for _, address := range addresses {
 		if !seen.Has(address) {
 			seen.Insert(address)
@@ -157,7 +155,6 @@ func childrenFirst(unordered []chunks.Chunk) []chunks.Chunk {
 		waiting[chunk.Hash()] = chunk
 	}
 	ordered := make([]chunks.Chunk, 0, len(waiting))
-	var stack []hash.Hash
 	var place func(hash.Hash)
 	place = func(address hash.Hash) {
 		chunk, ok := waiting[address]
@@ -165,17 +162,9 @@ func childrenFirst(unordered []chunks.Chunk) []chunks.Chunk {
 			return
 		}
 		delete(waiting, address)
-		start := len(stack)
-		grown, err := appendRefs(stack, chunk)
-		if err != nil {
-			return
+		if eachRef(chunk, place) == nil {
+			ordered = append(ordered, chunk)
 		}
-		stack = grown
-		for i := start; i < len(grown); i++ {
-			place(stack[i])
-		}
-		stack = stack[:start]
-		ordered = append(ordered, chunk)
 	}
 	for _, chunk := range unordered {
 		place(chunk.Hash())

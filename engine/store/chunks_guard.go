@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/dolthub/dolt/go/store/chunks"
@@ -88,8 +89,7 @@ func (g *guardedChunks) admit(ctx context.Context, disk *nbs.GenerationalNBS, ch
 	if err := checkChunkSize(chunk); err != nil {
 		return err
 	}
-	var room [256]hash.Hash
-	refs, err := appendRefs(room[:0], chunk)
+	refs, err := g.present.unknownRefs(chunk)
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (g *guardedChunks) absent(ctx context.Context, addresses []hash.Hash) ([]ha
 }
 
 func (g *guardedChunks) absentFrom(ctx context.Context, disk *nbs.GenerationalNBS, addresses []hash.Hash) ([]hash.Hash, error) {
-	unknown := g.present.unknown(addresses)
+	unknown := slices.DeleteFunc(slices.Clone(addresses), g.present.has)
 	if len(unknown) == 0 {
 		return nil, nil
 	}
@@ -234,44 +234,4 @@ func (*guardedChunks) StatsSummary() string { return "" }
 // PersistGhostHashes refuses, because every copy is a full one.
 func (*guardedChunks) PersistGhostHashes(context.Context, hash.HashSet) error {
 	return chunks.ErrUnsupportedOperation
-}
-
-// presenceCache remembers chunks that are here. A tree node refers to some 200
-// others, and asking Dolt about each would cost more than the rest of a write.
-type presenceCache struct {
-	mu    sync.Mutex
-	slots [1 << 17]hash.Hash
-}
-
-func (c *presenceCache) slot(address hash.Hash) *hash.Hash {
-	return &c.slots[address.Prefix()%uint64(len(c.slots))]
-}
-
-func (c *presenceCache) has(address hash.Hash) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return *c.slot(address) == address && !address.IsEmpty()
-}
-
-func (c *presenceCache) unknown(addresses []hash.Hash) (unknown []hash.Hash) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, address := range addresses {
-		if *c.slot(address) != address || address.IsEmpty() {
-			unknown = append(unknown, address)
-		}
-	}
-	return unknown
-}
-
-func (c *presenceCache) add(address hash.Hash) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	*c.slot(address) = address
-}
-
-func (c *presenceCache) reset() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	clear(c.slots[:])
 }

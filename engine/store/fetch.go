@@ -27,6 +27,15 @@ const (
 
 var errFetchFull = errors.New("no room for more chunks in memory")
 
+// This is the only switch that makes the Puller store chunks as they come.
+// Otherwise it trains a dictionary and compresses them anew, at half the speed.
+// GC does that later, when nobody is waiting.
+func init() {
+	if err := os.Setenv("DOLT_ARCHIVE_PULL_STREAMER", "0"); err != nil {
+		panic(err)
+	}
+}
+
 // Fetch copies from other members all that hashes reach and is missing here,
 // asking prefer first. It takes one round trip for each level of the trees, and
 // resumes best if commits are given oldest first. The result is durable only
@@ -65,8 +74,7 @@ func (s *Store) Fetch(ctx context.Context, from *SwarmChunkStore, prefer protoco
 // them, and the missing subtrees that it did not get to.
 func (s *Store) fetchTops(ctx context.Context, session *swarmSession, from []hash.Hash) (tops []chunks.Chunk, subtrees []hash.Hash, err error) {
 	seen := hash.HashSet{}
-	level := appendUnseen(nil, seen, from)
-	var refs []hash.Hash
+	level := appendUnseen(nil, seen, from...)
 	for held := 0; ; {
 		if level, err = s.chunks.absent(ctx, level); err != nil {
 			return nil, nil, err
@@ -76,11 +84,12 @@ func (s *Store) fetchTops(ctx context.Context, session *swarmSession, from []has
 		}
 		var next []hash.Hash
 		start := len(tops)
-		err = session.get(ctx, level, func(_ nbs.CompressedChunk, chunk chunks.Chunk) (err error) {
-			if refs, err = appendRefs(refs[:0], chunk); err != nil {
+		err = session.get(ctx, level, func(_ nbs.CompressedChunk, chunk chunks.Chunk) error {
+			refs, err := s.chunks.present.unknownRefs(chunk)
+			if err != nil {
 				return err
 			}
-			tops, next = append(tops, chunk), appendUnseen(next, seen, s.chunks.present.unknown(refs))
+			tops, next = append(tops, chunk), appendUnseen(next, seen, refs...)
 			if held += chunk.Size(); held > fetchHeldBytes {
 				return errFetchFull
 			}
@@ -91,7 +100,7 @@ func (s *Store) fetchTops(ctx context.Context, session *swarmSession, from []has
 			for _, chunk := range tops[start:] {
 				got.Insert(chunk.Hash())
 			}
-			next = appendUnseen(next, got, level)
+			next = appendUnseen(next, got, level...)
 		} else if err != nil {
 			return nil, nil, err
 		}
@@ -111,11 +120,11 @@ func (s *Store) pullSubtrees(ctx context.Context, session *swarmSession, subtree
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	walk := func(chunk chunks.Chunk, reach func(hash.Hash, bool) error) error {
-		refs, err := appendRefs(nil, chunk)
+		refs, err := s.chunks.present.unknownRefs(chunk)
 		if err != nil {
 			return err
 		}
-		for _, ref := range s.chunks.present.unknown(refs) {
+		for _, ref := range refs {
 			if err := reach(ref, false); err != nil {
 				return err
 			}

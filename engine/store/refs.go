@@ -161,7 +161,7 @@ func (s *Store) extendKept(ctx context.Context, refs prolly.AddressMap, keep []h
 		return link, err
 	}
 	serializer := message.NewAddressMapSerializer(s.db.NodeStore().Pool())
-	for batch := range slices.Chunk(appendUnseen(nil, hash.HashSet{}, keep), keptPerLink) {
+	for batch := range slices.Chunk(appendUnseen(nil, hash.HashSet{}, keep...), keptPerLink) {
 		if !link.IsEmpty() {
 			batch = append(batch, link)
 		}
