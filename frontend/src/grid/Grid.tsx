@@ -36,8 +36,6 @@ export interface GridRow {
   /** Shown in place of the row's number. */
   label?: ReactNode
   cell: (column: number) => ReactNode
-  /** Whether someone else has just changed the cell. */
-  flash?: (column: number) => boolean
 }
 
 interface Props {
@@ -55,13 +53,13 @@ interface Props {
   onKeyDown?: (event: KeyboardEvent) => void
   onActivate?: () => void
   onContextMenu?: (at: { x: number; y: number }) => void
-  /** Drawn over the selection's anchor. It is outside the rows, so new data never replaces it. */
-  editor?: ReactNode
+  /** Drawn over a cell. It is outside the rows, so new data never replaces it. */
+  editor?: { at: Position; content: ReactNode }
   gridRef?: RefObject<HTMLDivElement | null>
 }
 
 /** A spreadsheet-like grid that draws only the cells in view. */
-export function Grid({ gridRef, ...props }: Props) {
+export function Grid({ gridRef, editor, ...props }: Props) {
   const { columns, rowCount, selection, onSelect, onShow, revealKey } = props
   const id = useId()
   const [scroller, setScroller] = useState<HTMLDivElement | null>(null)
@@ -91,8 +89,7 @@ export function Grid({ gridRef, ...props }: Props) {
     const column = placed[focus.column]
     if (!scroller || !column || view.width === 0) return
     view.revealRow(focus.row)
-    const wholeRows = range.left === 0 && range.right === columns.length - 1
-    if (wholeRows) return
+    if (range.left === 0 && range.right === columns.length - 1) return
     scroller.scrollTo({ left: reveal(scroller.scrollLeft, view.width - gutter, column.left - gutter, column.width) })
   })
   useEffect(() => revealFocus(), [revealKey])
@@ -132,8 +129,7 @@ export function Grid({ gridRef, ...props }: Props) {
     props.onContextMenu(box ? { x: box.left, y: box.bottom } : { x: event.clientX, y: event.clientY })
   }
 
-  const anchorColumn = placed[anchor.column]
-  const anchorDrawn = view.indexes.includes(anchor.row) && shown.some((column) => column === anchorColumn)
+  const anchorDrawn = view.indexes.includes(anchor.row) && shown.some((column) => column.index === anchor.column)
   const sizes = {
     '--row-height': `${ROW_HEIGHT}px`,
     '--header-height': `${HEADER_HEIGHT}px`,
@@ -212,7 +208,7 @@ export function Grid({ gridRef, ...props }: Props) {
                       data-column={column.id}
                       data-active={active}
                       data-numeric={column.numeric}
-                      className={row?.flash?.(column.index) ? `${classes.cell} ${classes.flash}` : classes.cell}
+                      className={classes.cell}
                       style={{ width: column.width }}
                       {...pointAt(at, at)}
                       onDoubleClick={() => {
@@ -229,16 +225,16 @@ export function Grid({ gridRef, ...props }: Props) {
           })}
         </div>
       </div>
-      {props.editor && anchorColumn && (
+      {editor && (
         <div
           className={classes.editor}
           style={{
-            top: HEADER_HEIGHT + Math.min(view.offsetOf(anchor.row), view.height - ROW_HEIGHT),
-            left: anchorColumn.left,
-            minWidth: anchorColumn.width,
+            top: HEADER_HEIGHT + Math.min(view.offsetOf(editor.at.row), view.height - ROW_HEIGHT),
+            left: placed[editor.at.column]?.left,
+            width: placed[editor.at.column]?.width,
           }}
         >
-          {props.editor}
+          {editor.content}
         </div>
       )}
     </div>

@@ -19,8 +19,8 @@ export interface PagedRows<Row> {
   find: (matches: (row: Row) => boolean) => number | undefined
   /** Says which rows are in view. */
   show: (first: number, end: number) => void
-  /** The rows from `first` up to `end`: as shown if they are all held, and fetched otherwise. */
-  read: (first: number, end: number) => Promise<Row[]>
+  /** The rows from `first` up to `end`, if they are all held. */
+  held: (first: number, end: number) => Row[] | undefined
   retry: () => void
 }
 
@@ -29,7 +29,7 @@ const range = (first: number, end: number) => Array.from({ length: Math.max(0, e
 
 export function usePagedRows<Row>(
   key: QueryKey,
-  fetchRows: (offset: number, limit: number, signal?: AbortSignal) => Promise<Page<Row>>,
+  fetchRows: (offset: number, limit: number, signal: AbortSignal, previous?: Page<Row>) => Promise<Page<Row>>,
 ): PagedRows<Row> {
   const client = useQueryClient()
   // Dragging the scrollbar passes thousands of pages, and only a few are worth fetching.
@@ -40,7 +40,8 @@ export function usePagedRows<Row>(
   const results = useQueries({
     queries: pages.map((page) => ({
       queryKey: [...key, page],
-      queryFn: ({ signal }: { signal: AbortSignal }) => fetchRows(page * PAGE_SIZE, PAGE_SIZE, signal),
+      queryFn: ({ signal }: { signal: AbortSignal }) =>
+        fetchRows(page * PAGE_SIZE, PAGE_SIZE, signal, client.getQueryData([...key, page])),
     })),
   })
   const at = (index: number) => results[pages.indexOf(pageOf(index))]?.data?.rows[index % PAGE_SIZE]
@@ -63,10 +64,25 @@ export function usePagedRows<Row>(
       },
       [setFirstPage, setLastPage],
     ),
-    read: async (first, end) => {
-      const held = range(first, end).map(at)
-      return held.every((row) => row !== undefined) ? held : (await fetchRows(first, end - first)).rows
+    held: (first, end) => {
+      const rows = range(first, end).map(at)
+      return rows.every((row) => row !== undefined) ? rows : undefined
     },
     retry: () => void client.invalidateQueries({ queryKey: key }),
   }
+}
+
+const BATCH_SIZE = 10_000
+
+/** Fetches a range of any length, in the largest batches that the backend gives. */
+export async function fetchRange<Row>(
+  first: number,
+  end: number,
+  fetchBatch: (offset: number, limit: number) => Promise<Row[]>,
+): Promise<Row[]> {
+  const batches: Row[][] = []
+  for (let offset = first; offset < end; offset += BATCH_SIZE) {
+    batches.push(await fetchBatch(offset, Math.min(BATCH_SIZE, end - offset)))
+  }
+  return batches.flat()
 }

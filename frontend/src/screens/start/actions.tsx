@@ -1,0 +1,109 @@
+import { Alert, Stack, Text } from '@mantine/core'
+import { TriangleAlert } from 'lucide-react'
+import { backend } from '../../api/backend'
+import { preference, setPreference } from '../../api/preferences'
+import { dataKey, logKey, queryClient, refresh, useDatabases } from '../../api/queries'
+import type { Screen } from '../../shell/navigation'
+import { confirm, openDialog, prompt } from '../../ui/dialogs'
+import { runJob, tell } from '../../ui/jobs'
+import { sentence } from '../../ui/words'
+import { chooseAndImport } from '../transfer/actions'
+import { JoinDialog } from './JoinDialog'
+
+export async function openDatabase(db: string, screen: Screen = 'tables') {
+  await refresh(['device'])
+  setPreference('screen', screen)
+  setPreference('database', db)
+}
+
+export function closeDatabase() {
+  setPreference('database', '')
+}
+
+export function newDatabase() {
+  prompt('New database', {
+    label: 'Name',
+    action: 'Create',
+    onSubmit: async (name) => openDatabase(await backend.CreateDatabase(name)),
+  })
+}
+
+export function openFile() {
+  chooseAndImport({ onCreated: openDatabase })
+}
+
+export function joinDatabase() {
+  openDialog('Join a database', (close) => <JoinDialog close={close} onJoined={openDatabase} />, { size: 520 })
+}
+
+export function trySample() {
+  void runJob('Making the sample', 'The sample could not be made', async (job) =>
+    openDatabase(await backend.CreateSample(job)),
+  )
+}
+
+export function backUp(db: string) {
+  void runJob('Backing up', 'No backup was made', async (job) => {
+    const folder = await backend.ChooseFolder(`Where to back up ${db}`)
+    if (folder) tell(`Backed up to ${await backend.Backup(job, db, folder)}`)
+  })
+}
+
+export function restoreBackup() {
+  void runJob('Restoring', 'The backup was not restored', async (job) => {
+    const folder = await backend.ChooseFolder('The backup to restore')
+    if (folder) await openDatabase(await backend.RestoreBackup(job, folder))
+  })
+}
+
+/** Another database may take the name, and must not show this one's data. */
+function forget(db: string) {
+  for (const queryKey of [dataKey(db), logKey(db)]) queryClient.removeQueries({ queryKey })
+  for (const key of ['sql', 'sql history']) setPreference(`${key} ${db}`, '')
+}
+
+export function renameDatabase(db: string) {
+  prompt(`Rename ${db}`, {
+    label: 'Name',
+    hint: 'The name changes on this device only.',
+    initial: db,
+    action: 'Rename',
+    onSubmit: async (name) => {
+      await backend.RenameDatabase(db, name)
+      if (name === db) return
+      for (const key of ['sql', 'sql history']) setPreference(`${key} ${name}`, preference(`${key} ${db}`))
+      forget(db)
+    },
+  })
+}
+
+function RemovalWarning({ db, children }: { db: string; children: string }) {
+  const onlyCopy = useDatabases().data?.find(({ name }) => name === db)?.onlyCopy
+  return (
+    <Stack>
+      <Text>{children}</Text>
+      {onlyCopy && (
+        <Alert color="red" icon={<TriangleAlert />} title="This cannot be undone">
+          {sentence(onlyCopy)} Back it up first if you may need it.
+        </Alert>
+      )}
+    </Stack>
+  )
+}
+
+export async function removeDatabase(db: string, how: 'Leave' | 'Delete') {
+  await refresh(['device'])
+  const effect =
+    how === 'Leave'
+      ? 'The others are told that this device has left, and its copy is deleted. Coming back takes a new invite.'
+      : 'The copy on this device is deleted. Other members keep theirs, and are not told.'
+  confirm(`${how} ${db}?`, <RemovalWarning db={db}>{effect}</RemovalWarning>, {
+    action: how,
+    doing: how === 'Leave' ? 'Telling the others' : undefined,
+    danger: true,
+    onSubmit: async (job) => {
+      await (how === 'Leave' ? backend.LeaveDatabase(job, db) : backend.DeleteDatabase(db))
+      forget(db)
+    },
+  })
+}
