@@ -17,53 +17,69 @@ import (
 // get past the nodes that look different only because one tree is taller.
 const deltaSlack = 2 << 20
 
-var errDeltaBudget = errors.New("read too much")
+var errDeltaBudget = errors.New("the difference is over its limit")
 
 // Delta returns the chunks that are reachable from want and not from have,
 // and perhaps a few more, at a cost in proportion to the difference. When they
 // come to more than limit bytes it returns nil and false. The caller must not
 // change the bytes.
-//
-// It descends both sides in step, highest chunks first, and drops each subtree
-// as soon as both sides are seen to share it.
 func (s *Store) Delta(ctx context.Context, want, have []Hash, limit int) (data [][]byte, complete bool, err error) {
-	budget := min(limit, math.MaxInt-deltaSlack) + deltaSlack
-	wanted, had := deltaSide{side: sideWanted, budget: budget}, deltaSide{side: sideHad, budget: budget, unread: make([]hash.Hash, 0, 256)}
-	sides := make(map[hash.Hash]deltaSides, 400)
+	// One at a time: a table that one wanted root shares with have would be
+	// passed over, and could not stand against its next version in another.
+	known := have
 	for _, root := range want {
-		wanted.reach(sides, hash.Hash(root))
-	}
-	for _, root := range have {
-		had.reach(sides, hash.Hash(root))
-	}
-	for {
-		if err := wanted.load(ctx, s.chunks, sides); errors.Is(err, errDeltaBudget) {
+		novel, err := s.rootDelta(ctx, root, known, limit)
+		if errors.Is(err, errDeltaBudget) {
 			return nil, false, nil
 		} else if err != nil {
 			return nil, false, err
 		}
+		for _, chunk := range slices.Backward(novel) {
+			data, limit = append(data, chunk.Data()), limit-chunk.Size()
+		}
+		known = append(slices.Clip(have), root)
+	}
+	return data, true, nil
+}
+
+// rootDelta descends both sides in step, highest chunks first, and drops each
+// subtree as soon as both are seen to share it.
+func (s *Store) rootDelta(ctx context.Context, want Hash, have []Hash, limit int) (delta []chunks.Chunk, err error) {
+	if slices.Contains(have, want) {
+		return nil, nil
+	}
+	budget := min(limit, math.MaxInt-deltaSlack) + deltaSlack
+	wanted, had := deltaSide{side: sideWanted, budget: budget}, deltaSide{side: sideHad, budget: budget, unread: make([]hash.Hash, 0, 256)}
+	sides := make(map[hash.Hash]deltaSides, 400)
+	wanted.reach(sides, hash.Hash(want))
+	for _, root := range have {
+		had.reach(sides, hash.Hash(root))
+	}
+	for {
+		if err := wanted.load(ctx, s.chunks, sides); err != nil {
+			return nil, err
+		}
 		if len(wanted.open) == 0 {
-			slices.Reverse(data)
-			return data, true, nil
+			return delta, nil
 		}
 		// Knowing less of the other side only makes the result larger.
 		if err := had.load(ctx, s.chunks, sides); err != nil && !errors.Is(err, errDeltaBudget) {
-			return nil, false, err
+			return nil, err
 		}
 		rank := max(wanted.topRank(), had.topRank())
 		if _, err := had.descend(sides, rank); err != nil {
-			return nil, false, err
+			return nil, err
 		}
 		novel, err := wanted.descend(sides, rank)
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
 		for _, chunk := range novel {
 			if limit -= chunk.Size(); limit < 0 {
-				return nil, false, nil
+				return nil, errDeltaBudget
 			}
-			data = append(data, chunk.Data())
 		}
+		delta = append(delta, novel...)
 	}
 }
 

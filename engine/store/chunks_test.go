@@ -49,6 +49,22 @@ func TestDeltaIsTheDifference(t *testing.T) {
 	to.requireWhole(base)
 }
 
+func TestDeltaOfSeveralRoots(t *testing.T) {
+	s := newShelf(t)
+	shared := s.fill(50_000)
+	base := s.rename(shared, 1, "first")
+	root := s.rename(base, 40_000, "second")
+	for have, want := range map[store.Hash][][]byte{
+		root:   s.delta(base, root),
+		base:   s.delta(root, base),
+		shared: slices.Concat(s.delta(base, shared), s.delta(root, base)),
+	} {
+		data, _, err := s.Delta(t.Context(), []store.Hash{base, root}, []store.Hash{have}, 1<<30)
+		require.NoError(t, err)
+		require.ElementsMatch(t, want, data)
+	}
+}
+
 func TestDeltaOfACommit(t *testing.T) {
 	from, to := newShelf(t), newShelf(t)
 	hashes := from.history(from.fill(5000), 5000, 300)

@@ -110,7 +110,9 @@ func TestKilledWhileSavingAndCollecting(t *testing.T) {
 		for lines.Scan() {
 			text, ok := strings.CutPrefix(lines.Text(), "saved ")
 			if !ok {
-				t.Log(lines.Text())
+				if !strings.HasPrefix(lines.Text(), "=== RUN") {
+					t.Log(lines.Text())
+				}
 				continue
 			}
 			var tip store.Hash
