@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/google/btree"
 
@@ -21,6 +22,9 @@ type Ledger struct {
 	// ParkedCount is the number of events that wait for review.
 	ParkedCount int
 	held        *btree.BTreeG[Held]
+
+	grouping  sync.Once
+	conflicts [][]Held
 }
 
 // Held is an event that was parked.
@@ -66,8 +70,14 @@ func (l *Ledger) Select(match func(Held) bool) []Held {
 }
 
 // Conflicts groups the parked events into chains, oldest first. A chain is an
-// event that clashed and then, in order, the events that wait behind it.
+// event that clashed and then, in order, the events that wait behind it. The
+// caller must not change the result.
 func (l *Ledger) Conflicts() [][]Held {
+	l.grouping.Do(func() { l.conflicts = l.group() })
+	return l.conflicts
+}
+
+func (l *Ledger) group() [][]Held {
 	var chains [][]Held
 	chainOf := map[protocol.EventCID]int{}
 	for _, held := range l.Select(Held.Parked) {

@@ -55,3 +55,15 @@ func (r *Replica) AddEvent(event *protocol.Event) (*Entry, error) {
 	r.news = true
 	return entry, nil
 }
+
+// Cached lists the roots and commits that replay has computed for tentative
+// events. Nothing else names them, and garbage collection must keep them.
+func (r *Replica) Cached() []protocol.Hash {
+	var hashes []protocol.Hash
+	for _, next := range r.tentative[:r.replayed] {
+		if hashes = append(hashes, next.state.Root); next.step != nil {
+			hashes = append(hashes, next.step.ID)
+		}
+	}
+	return hashes
+}

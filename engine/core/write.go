@@ -13,6 +13,10 @@ func (r *Replica) Rebase(change protocol.Change) (protocol.Change, *protocol.Cla
 	if err != nil {
 		return change, nil, err
 	}
+	if change.Base == change.Root {
+		change.Base, change.Root = state.Root, state.Root
+		return change, nil, nil
+	}
 	root, clash, err := r.merge(state.Root, &change)
 	change.Base, change.Root = state.Root, root
 	return change, clash, err

@@ -44,3 +44,11 @@ func (h HLC) Next(wall int64) HLC {
 		return HLC{Wall: h.Wall, Logical: h.Logical + 1}
 	}
 }
+
+// Previous returns the reading just before h.
+func (h HLC) Previous() HLC {
+	if h.Logical == 0 {
+		return HLC{Wall: h.Wall - 1, Logical: math.MaxUint32}
+	}
+	return HLC{Wall: h.Wall, Logical: h.Logical - 1}
+}
