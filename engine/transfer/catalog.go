@@ -1,0 +1,221 @@
+package transfer
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/doltswarm/doltswarm/engine/sqlserver"
+	"github.com/doltswarm/doltswarm/engine/transfer/cell"
+)
+
+// catalog lists the tables and views of a database, by name.
+type catalog []*table
+
+type table struct {
+	name       string
+	view       bool
+	columns    []column
+	indexes    []*index
+	references []*reference
+}
+
+type column struct {
+	name string
+	// kind has no SQL for a type that only SQL scripts can hold, such as a geometry.
+	kind                        cell.Type
+	required, counter, computed bool
+	// fallback is the default, and formula says that it is an expression.
+	fallback sql.NullString
+	formula  bool
+}
+
+type index struct {
+	name    string
+	unique  bool
+	columns []string
+}
+
+const primary = "PRIMARY"
+
+type reference struct {
+	name, parent           string
+	columns, parentColumns []string
+	onDelete, onUpdate     string
+}
+
+func (c catalog) find(name string) *table {
+	for _, t := range c {
+		if strings.EqualFold(t.name, name) {
+			return t
+		}
+	}
+	return nil
+}
+
+// eachRow runs a query, and calls visit after scanning each row into the targets.
+func eachRow(ctx context.Context, conn *sql.Conn, query string, targets []any, visit func()) error {
+	rows, err := conn.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	for err == nil && rows.Next() {
+		if err = rows.Scan(targets...); err == nil {
+			visit()
+		}
+	}
+	return errors.Join(err, rows.Err(), rows.Close())
+}
+
+func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
+	var tables catalog
+	byName := map[string]*table{}
+	var owner, kind string
+	err := eachRow(ctx, conn, "SHOW FULL TABLES", []any{&owner, &kind}, func() {
+		byName[owner] = &table{name: owner, view: kind == "VIEW"}
+		tables = append(tables, byName[owner])
+	})
+	if err != nil {
+		return nil, err
+	}
+	// each visits the rows of information_schema that are about the tables above.
+	each := func(query string, targets []any, visit func(*table)) error {
+		return eachRow(ctx, conn, query, append([]any{&owner}, targets...), func() {
+			if t := byName[owner]; t != nil {
+				visit(t)
+			}
+		})
+	}
+
+	var c column
+	var extra string
+	err = each(`SELECT table_name, column_name, column_type, is_nullable = 'NO', column_default, extra
+		FROM information_schema.columns WHERE table_schema = DATABASE() ORDER BY ordinal_position`,
+		[]any{&c.name, &kind, &c.required, &c.fallback, &extra}, func(t *table) {
+			c.kind = columnType(kind)
+			c.counter, c.computed = strings.Contains(extra, "auto_increment"), strings.Contains(extra, " GENERATED")
+			c.formula = strings.Contains(extra, "DEFAULT_GENERATED")
+			t.columns = append(t.columns, c)
+		})
+	if err != nil {
+		return nil, err
+	}
+
+	var name, part string
+	var unique bool
+	err = each(`SELECT table_name, index_name, non_unique = 0, column_name
+		FROM information_schema.statistics WHERE table_schema = DATABASE() ORDER BY index_name, seq_in_index`,
+		[]any{&name, &unique, &part}, func(t *table) {
+			if len(t.indexes) == 0 || t.indexes[len(t.indexes)-1].name != name {
+				t.indexes = append(t.indexes, &index{name: name, unique: unique})
+			}
+			last := t.indexes[len(t.indexes)-1]
+			last.columns = append(last.columns, part)
+		})
+	if err != nil {
+		return nil, err
+	}
+
+	var r reference
+	var parentPart string
+	return tables, each(`SELECT k.table_name, k.constraint_name, k.column_name, k.referenced_table_name, k.referenced_column_name, r.delete_rule, r.update_rule
+		FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
+		ON r.constraint_schema = k.constraint_schema AND r.constraint_name = k.constraint_name AND r.table_name = k.table_name
+		WHERE k.table_schema = DATABASE() AND k.referenced_table_name IS NOT NULL ORDER BY k.constraint_name, k.ordinal_position`,
+		[]any{&r.name, &part, &r.parent, &parentPart, &r.onDelete, &r.onUpdate}, func(t *table) {
+			if len(t.references) == 0 || t.references[len(t.references)-1].name != r.name {
+				t.references = append(t.references, new(r))
+			}
+			last := t.references[len(t.references)-1]
+			last.columns, last.parentColumns = append(last.columns, part), append(last.parentColumns, parentPart)
+		})
+}
+
+// columnType reads a type as the database spells it.
+func columnType(spelled string) cell.Type {
+	if strings.HasPrefix(spelled, "enum(") || strings.HasPrefix(spelled, "set(") {
+		return cell.Type{SQL: spelled, Family: cell.Choice}
+	}
+	spelled, _, _ = strings.Cut(spelled, " CHARACTER SET ")
+	spelled, _, _ = strings.Cut(spelled, " COLLATE ")
+	t, _ := cell.ParseType(spelled)
+	return t
+}
+
+func (t *table) key() []string {
+	if at := slices.IndexFunc(t.indexes, func(i *index) bool { return i.name == primary }); at >= 0 {
+		return t.indexes[at].columns
+	}
+	return nil
+}
+
+// join spells each item, with commas between.
+func join[T any](items []T, spell func(T) string) string {
+	return joinWith(", ", items, spell)
+}
+
+func joinWith[T any](separator string, items []T, spell func(T) string) string {
+	spelled := make([]string, len(items))
+	for i, item := range items {
+		spelled[i] = spell(item)
+	}
+	return strings.Join(spelled, separator)
+}
+
+var quoteName = sqlserver.QuoteName
+
+// orphanError says that a row refers to one that is not there.
+type orphanError struct {
+	table   string
+	columns []string
+	parent  string
+	values  []string
+}
+
+func (e *orphanError) Error() string {
+	return fmt.Sprintf("%s has %s in %s, and no row of %s has that: add the row to %[4]s, or correct the value",
+		e.table, join(e.values, cell.Quote), strings.Join(e.columns, ", "), e.parent)
+}
+
+// checkReference looks for a row that breaks a foreign key, as rows go in unchecked so that their order does not matter.
+func checkReference(ctx context.Context, conn *sql.Conn, child string, r *reference) error {
+	var matches []string
+	for i, name := range r.columns {
+		matches = append(matches, "c."+quoteName(name)+" = p."+quoteName(r.parentColumns[i]))
+	}
+	query := fmt.Sprintf("SELECT %s FROM %s c LEFT JOIN %s p ON %s WHERE %s AND p.%s IS NULL LIMIT 1",
+		join(r.columns, func(name string) string { return "c." + quoteName(name) }),
+		quoteName(child), quoteName(r.parent), strings.Join(matches, " AND "),
+		joinWith(" AND ", r.columns, func(name string) string { return "c." + quoteName(name) + " IS NOT NULL" }),
+		quoteName(r.parentColumns[0]))
+	orphan := &orphanError{table: child, columns: r.columns, parent: r.parent, values: make([]string, len(r.columns))}
+	targets := make([]any, len(r.columns))
+	for i := range targets {
+		targets[i] = &orphan.values[i]
+	}
+	switch err := conn.QueryRowContext(ctx, query).Scan(targets...); {
+	case err == nil:
+		return orphan
+	case errors.Is(err, sql.ErrNoRows):
+		return nil
+	default:
+		return fmt.Errorf("checking the foreign key from %s to %s: %w", child, r.parent, err)
+	}
+}
+
+// checkReferences checks the foreign keys from and to the tables that changed.
+func checkReferences(ctx context.Context, conn *sql.Conn, tables catalog, changed func(name string) bool) error {
+	for _, t := range tables {
+		for _, r := range t.references {
+			if changed(t.name) || changed(r.parent) {
+				if err := checkReference(ctx, conn, t.name, r); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

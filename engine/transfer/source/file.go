@@ -1,0 +1,252 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/doltswarm/doltswarm/engine/transfer/cell"
+)
+
+var extensions = map[string]Format{
+	".csv": CSV, ".tsv": TSV, ".tab": TSV, ".xlsx": XLSX, ".xlsm": XLSX,
+	".sqlite": SQLite, ".sqlite3": SQLite, ".db": SQLite, ".sql": Script,
+}
+
+// FormatOf tells a file's format by its extension.
+func FormatOf(path string) (Format, error) {
+	format, ok := extensions[strings.ToLower(filepath.Ext(path))]
+	if !ok {
+		return "", fmt.Errorf("%s: the name must end in .csv, .tsv, .xlsx, .sqlite, .db or .sql", filepath.Base(path))
+	}
+	return format, nil
+}
+
+// NameOf returns the name for a table that is called after its file.
+func NameOf(path string) string {
+	return cmp.Or(tidyName(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), "imported")
+}
+
+// OpenFile opens a regular file that is not empty.
+func OpenFile(path string) (*os.File, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("this is not a file")
+	case info.Size() == 0:
+		return nil, errors.New("the file is empty")
+	}
+	return os.Open(path)
+}
+
+// File is a file of tables that has been read once, to find what it holds.
+type File struct {
+	Format Format
+	Tables []*Table
+	// Notes tell what will not be carried over as it is.
+	Notes []string
+
+	opts    Options
+	closers []io.Closer
+}
+
+// Open reads a file from end to end, and infers its tables. Progress is told what share has been read.
+func Open(ctx context.Context, path string, opts Options, progress func(float64)) (*File, error) {
+	format, err := FormatOf(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	file, err := OpenFile(path)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Format: format, Notes: []string{}, opts: opts, closers: []io.Closer{file}}
+	if format == SQLite {
+		err = f.readSQLite(ctx, file, progress)
+	} else {
+		err = f.readSheets(ctx, file, progress)
+	}
+	if err == nil {
+		err = f.applyOptions()
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// Close releases the file.
+func (f *File) Close() (err error) {
+	for _, closer := range slices.Backward(f.closers) {
+		err = errors.Join(err, closer.Close())
+	}
+	return err
+}
+
+func (f *File) note(format string, args ...any) {
+	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
+}
+
+func (o Options) check() error {
+	switch {
+	case !slices.Contains([]Mode{"", Append, Update}, o.Mode):
+		return fmt.Errorf("the mode is %q, and must be append or update", o.Mode)
+	case !slices.Contains([]DateOrder{"", DayFirst, MonthFirst, YearFirst}, o.DateOrder):
+		return fmt.Errorf("the date order is %q, and must be dmy, mdy or ymd", o.DateOrder)
+	case !slices.Contains([]string{"", ".", ","}, o.Decimal):
+		return fmt.Errorf("the decimal mark is %q, and must be a point or a comma", o.Decimal)
+	}
+	return nil
+}
+
+func (o Options) forTable(source string) TableOptions {
+	for _, table := range o.Tables {
+		if table.Source == source {
+			return table
+		}
+	}
+	return TableOptions{}
+}
+
+func (f *File) table(source string) *Table {
+	for _, t := range f.Tables {
+		if strings.EqualFold(t.Source, source) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (f *File) applyOptions() error {
+	if len(f.Tables) == 0 {
+		return errors.New("the file holds no table")
+	}
+	for _, given := range f.opts.Tables {
+		t := f.table(given.Source)
+		if t == nil {
+			return fmt.Errorf("the file has no table or sheet named %q", given.Source)
+		}
+		if err := t.override(given); err != nil {
+			return err
+		}
+	}
+	chosen := f.Chosen()
+	if f.opts.Table != "" {
+		if len(chosen) > 1 {
+			return fmt.Errorf("the file holds %d tables, which cannot all be named %s: leave the name out", len(chosen), f.opts.Table)
+		}
+		for _, t := range chosen {
+			t.Name = f.opts.Table
+		}
+	}
+	for _, t := range chosen {
+		f.dropLooseEnds(t)
+		t.fitRow()
+	}
+	return nil
+}
+
+// Chosen returns the tables that are not skipped.
+func (f *File) Chosen() []*Table {
+	return slices.DeleteFunc(slices.Clone(f.Tables), func(t *Table) bool { return t.Skip })
+}
+
+// dropLooseEnds removes the constraints that mention something skipped.
+func (f *File) dropLooseEnds(t *Table) {
+	skipped := func(columns []*Column) bool {
+		return slices.ContainsFunc(columns, func(c *Column) bool { return c.Skip })
+	}
+	if skipped(t.Key) {
+		t.Key = nil
+	}
+	t.Indexes = slices.DeleteFunc(t.Indexes, func(index Index) bool { return skipped(index.Columns) })
+	t.Checks = slices.DeleteFunc(t.Checks, func(check Check) bool { return skipped(check.Columns) })
+	t.References = slices.DeleteFunc(t.References, func(r Reference) bool {
+		loose := r.Parent.Skip || skipped(r.Columns) || skipped(r.ParentColumns)
+		if loose {
+			f.note("The foreign key from %s to %s is left out, since part of it is skipped.", t.Name, r.Parent.Name)
+		}
+		return loose
+	})
+}
+
+// Remarks tells what a person may not expect of the types that the columns now have.
+func (f *File) Remarks() []string {
+	notes := slices.Clone(f.Notes)
+	for _, t := range f.Chosen() {
+		for _, c := range t.Chosen() {
+			remarks := c.profile.Remarks(c.Type, t.unit)
+			if c.Fixed && c.Type.Family == cell.String {
+				remarks = nil
+			}
+			if s := c.profile.Unclear(c.Type.Family); f.opts.Decimal == "" && c.profile.Mark() == "" && len(s) == 1 && s[0].Line > 0 {
+				if value, err := cell.Convert(cell.Cell{Text: s[0].Text, Kind: cell.Loose}, c.Type, c.style); err == nil {
+					remarks = append(remarks, fmt.Sprintf("follows the decimal mark of the rest of the file: %s on %s %d is read as %v", cell.Quote(s[0].Text), t.unit, s[0].Line, value))
+				}
+			}
+			for _, remark := range remarks {
+				notes = append(notes, fmt.Sprintf("Column %s of %s %s.", c.Name, t.Name, remark))
+			}
+		}
+	}
+	return notes
+}
+
+const sampleRows = 20
+
+// Preview shows the tables as they would be created.
+func (f *File) Preview(ctx context.Context) (*Preview, error) {
+	preview := &Preview{Format: f.Format, Questions: []Question{}, Notes: f.Remarks()}
+	for _, t := range f.Tables {
+		shown := TablePreview{
+			Source: t.Source, Name: t.Name, Skip: t.Skip, Rows: t.Rows, HeaderLine: t.headerLine,
+			Columns: []ColumnPreview{}, GeneratedKey: t.GeneratedKey(), Sample: [][]*string{},
+		}
+		for _, c := range t.Columns {
+			shown.Columns = append(shown.Columns, ColumnPreview{Source: c.Source, Name: c.Name, Type: c.Type.SQL, Key: slices.Contains(t.Key, c), Skip: c.Skip})
+		}
+		if !t.Skip {
+			preview.Questions = append(preview.Questions, t.Questions()...)
+			for row, err := range t.cells(ctx, func(float64) {}) {
+				if err != nil {
+					return nil, err
+				}
+				if shown.Sample = append(shown.Sample, t.sample(row)); len(shown.Sample) == sampleRows {
+					break
+				}
+			}
+		}
+		preview.Tables = append(preview.Tables, shown)
+	}
+	return preview, nil
+}
+
+// sample shows a value that cannot be converted as the file has it.
+func (t *Table) sample(row cell.Row) []*string {
+	const most = 500
+	shown := make([]*string, len(t.Columns))
+	for i, c := range t.Columns {
+		text := row.At(c.index).Text
+		if value, err := cell.Convert(row.At(c.index), c.Type, c.style); err == nil && value == nil {
+			continue
+		} else if err == nil {
+			text = cell.Spell(value, c.Type)
+		}
+		if len(text) > most {
+			text = strings.ToValidUTF8(text[:most], "") + "…"
+		}
+		shown[i] = &text
+	}
+	return shown
+}
