@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+)
+
+// Backup copies the database into dir, which must be new or empty, while writes
+// go on. OpenNode opens the copy. It holds every write acknowledged before the
+// call, and the device key if that is kept in the node's folder.
+func (n *Node) Backup(ctx context.Context, dir string) error {
+	dir = filepath.Clean(dir)
+	if entries, err := os.ReadDir(dir); len(entries) > 0 {
+		return fmt.Errorf("%s is not empty: choose a new folder for the backup", dir)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if err := n.flush(); err != nil {
+		return err
+	}
+	// The copy gets its name only once it is whole.
+	partial, err := os.MkdirTemp(filepath.Dir(dir), filepath.Base(dir)+".partial-")
+	if err != nil {
+		return err
+	}
+	if err = n.copyTo(ctx, partial); err == nil {
+		if err = os.Remove(dir); err == nil {
+			err = os.Rename(partial, dir)
+		}
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("backing up to %s: %w", dir, err), os.RemoveAll(partial))
+	}
+	return nil
+}
+
+func (n *Node) copyTo(ctx context.Context, dir string) error {
+	// The log is copied first, so that the data holds all that it names.
+	if err := n.log.Backup(dir); err != nil {
+		return err
+	}
+	if err := n.store.Backup(ctx, filepath.Join(dir, doltFolder)); err != nil {
+		return err
+	}
+	key, err := os.ReadFile(filepath.Join(n.config.Dir, keyFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return maybe.WriteFile(filepath.Join(dir, keyFile), key, 0o600)
+}

@@ -1,0 +1,31 @@
+package engine
+
+import (
+	"errors"
+	"time"
+
+	"github.com/doltswarm/doltswarm/engine/store"
+)
+
+// collectEvery is how often the node asks whether garbage collection would pay.
+const collectEvery = 10 * time.Second
+
+// collectGarbage compacts the data in the background whenever enough has been written.
+func (n *Node) collectGarbage() {
+	for sleep(n.ctx, collectEvery) {
+		if !n.store.NeedsGC() {
+			continue
+		}
+		if err := n.store.GC(n.ctx, n.liveRoots); err != nil && !errors.Is(err, store.ErrBusy) && n.ctx.Err() == nil {
+			n.config.Logger.Warn("garbage collection failed, and will be tried again", "error", err)
+		}
+	}
+}
+
+// liveRoots lists what the node holds in memory that no ref reaches yet.
+func (n *Node) liveRoots() []Hash {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	live := append(reachable(n.replica.UnsavedEvents(), n.replica.UnsavedHistory()), n.view.Load().state.Root)
+	return append(live, n.replica.Cached()...)
+}

@@ -1,0 +1,198 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/doltswarm/doltswarm/engine/core"
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
+
+// maxSettled is how many settled conflicts are listed. Conflict returns any of them.
+const maxSettled = 500
+
+// Conflict is a parked transaction, with those that wait behind it.
+type Conflict struct {
+	// ID is that of the parked event.
+	ID EventCID `json:"id"`
+	// Summary says in a sentence what happened.
+	Summary   string      `json:"summary"`
+	Clash     Clash       `json:"clash"`
+	Event     EventInfo   `json:"event"`
+	Followers []EventInfo `json:"followers"`
+	// Other is the change that the parked one clashes with, where there is one to name.
+	Other      *EventInfo `json:"other,omitempty"`
+	Statements []string   `json:"statements"`
+	// Diff holds the parked event's rows: as its author found them, as they are now and as it left them.
+	Diff []TableDiff `json:"diff"`
+	// Seen names the data that Diff shows. Pass it on in the Resolution.
+	Seen string `json:"seen"`
+	// SettledBy is the resolution of a settled conflict, and Taken is set if that holds the whole change.
+	SettledBy *EventInfo `json:"settledBy,omitempty"`
+	Taken     bool       `json:"taken,omitempty"`
+}
+
+// Conflicts returns the open conflicts, oldest first.
+func (n *Node) Conflicts(ctx context.Context) ([]Conflict, error) {
+	v := n.view.Load()
+	return n.describeConflicts(ctx, v, v.state.Conflicts())
+}
+
+// SettledConflicts returns the latest settled conflicts, newest first.
+func (n *Node) SettledConflicts(ctx context.Context) ([]Conflict, error) {
+	v := n.view.Load()
+	var chains [][]core.Held
+	for _, held := range slices.Backward(v.state.Select(func(held core.Held) bool { return held.SettledBy != nil })) {
+		if len(chains) < maxSettled {
+			chains = append(chains, []core.Held{held})
+		}
+	}
+	return n.describeConflicts(ctx, v, chains)
+}
+
+// Conflict returns the open or settled conflict that a parked event belongs to.
+func (n *Node) Conflict(ctx context.Context, id EventCID) (Conflict, error) {
+	v := n.view.Load()
+	chain := []core.Held{v.state.Held(id)}
+	if chain[0].SettledBy == nil {
+		var err error
+		if chain, err = v.openChain(id); err != nil {
+			return Conflict{}, err
+		}
+	}
+	conflicts, err := n.describeConflicts(ctx, v, [][]core.Held{chain})
+	if err != nil {
+		return Conflict{}, err
+	}
+	return conflicts[0], nil
+}
+
+func (v *view) openChain(id EventCID) ([]core.Held, error) {
+	for _, chain := range v.state.Conflicts() {
+		if slices.ContainsFunc(chain, func(held core.Held) bool { return held.Entry.ID == id }) {
+			return chain, nil
+		}
+	}
+	if settler := v.state.Held(id).SettledBy; settler != nil {
+		return nil, fmt.Errorf("%w: %s has already settled conflict %s", ErrNotFound, v.state.Members.Name(settler.Author), id.Short())
+	}
+	return nil, fmt.Errorf("%w: %s is not an open conflict: list the conflicts again", ErrNotFound, id.Short())
+}
+
+func (n *Node) describeConflicts(ctx context.Context, v *view, chains [][]core.Held) ([]Conflict, error) {
+	if n.ctx.Err() != nil {
+		return nil, ErrClosed
+	}
+	defer n.store.Pin(v.state.Root)()
+	conflicts, rivals := make([]Conflict, len(chains)), newRivalFinder(n, v)
+	for i, chain := range chains {
+		lead := chain[0]
+		conflict := Conflict{
+			ID: lead.Entry.ID, Clash: lead.Clash, Event: v.eventInfo(lead.Entry),
+			Statements: lead.Entry.Statements, Seen: seenToken(v, chain), Taken: lead.Taken,
+		}
+		for _, follower := range chain[1:] {
+			conflict.Followers = append(conflict.Followers, v.eventInfo(follower.Entry))
+		}
+		if lead.SettledBy != nil {
+			conflict.SettledBy = new(v.eventInfo(lead.SettledBy))
+		}
+		rival, err := rivals.find(ctx, lead)
+		if err != nil {
+			return nil, err
+		}
+		if rival != nil {
+			conflict.Other = new(v.eventInfo(rival))
+		}
+		conflict.Summary = explain(conflict)
+		if conflict.Diff, err = n.diffOfParked(ctx, v, lead.Entry); err != nil {
+			return nil, err
+		}
+		conflicts[i] = conflict
+	}
+	return conflicts, nil
+}
+
+// diffOfParked compares a parked event with the current data. A parked "keep"
+// changes nothing itself, so it is shown as what taking it would do.
+func (n *Node) diffOfParked(ctx context.Context, v *view, entry *core.Entry) ([]TableDiff, error) {
+	if len(entry.Resolves) == 0 || entry.Base != entry.Root {
+		return n.store.Compare(ctx, v.state.Root, &entry.Change, diffRows)
+	}
+	root, clash, err := n.takeOne(ctx, v, v.state.Root, entry, nil)
+	if err != nil || clash != nil {
+		return nil, err
+	}
+	return n.diffRoots(ctx, v.state.Root, v.state.Root, root)
+}
+
+func (n *Node) diffRoots(ctx context.Context, current, base, root Hash) ([]TableDiff, error) {
+	tables, _, err := n.store.Describe(ctx, base, root)
+	if err != nil {
+		return nil, err
+	}
+	return n.store.Compare(ctx, current, &protocol.Change{Base: base, Root: root, Tables: tables}, diffRows)
+}
+
+func seenToken(v *view, chain []core.Held) string {
+	return v.state.Root.String() + "-" + chainToken(chain)
+}
+
+func chainToken(chain []core.Held) string {
+	return fmt.Sprintf("%d-%s", len(chain), chain[len(chain)-1].Entry.ID.Short())
+}
+
+// checkSeen refuses a resolution if its chain has grown, or any of its rows has changed, since the person looked.
+func (n *Node) checkSeen(ctx context.Context, v *view, chain []core.Held, token string) error {
+	if token == "" || token == seenToken(v, chain) {
+		return nil
+	}
+	var seen Hash
+	root, events, _ := strings.Cut(token, "-")
+	if seen.UnmarshalText([]byte(root)) != nil || events != chainToken(chain) {
+		return ErrChanged
+	}
+	if missing, err := n.store.Missing(ctx, []Hash{seen}); err != nil {
+		return err
+	} else if len(missing) > 0 {
+		return ErrChanged
+	}
+	for _, held := range chain {
+		scope := append(v.targetChanges(held.Entry), &held.Entry.Change)
+		for _, change := range scope {
+			if same, err := n.sameRows(ctx, seen, v.state.Root, change); err != nil {
+				return err
+			} else if !same {
+				return ErrChanged
+			}
+		}
+	}
+	return nil
+}
+
+// sameRows compares two states on every cell that a change touches, and on the whole of the rows that are shown.
+func (n *Node) sameRows(ctx context.Context, a, b Hash, change *protocol.Change) (bool, error) {
+	if agrees, err := n.store.Agrees(ctx, a, b, []*protocol.Change{change}); !agrees {
+		return false, err
+	}
+	shownA, err := n.store.Compare(ctx, a, change, diffRows)
+	if err != nil {
+		return false, err
+	}
+	shownB, err := n.store.Compare(ctx, b, change, diffRows)
+	return reflect.DeepEqual(shownA, shownB), err
+}
+
+// targetChanges returns the changes that a resolution set out to settle.
+func (v *view) targetChanges(resolution *core.Entry) []*protocol.Change {
+	var changes []*protocol.Change
+	for _, target := range resolution.Resolves {
+		if held := v.state.Held(target.Event); held.Entry != nil {
+			changes = append(changes, &held.Entry.Change)
+		}
+	}
+	return changes
+}

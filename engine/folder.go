@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/doltswarm/doltswarm/engine/eventlog"
+	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/store"
+)
+
+// doltFolder is where a node's folder keeps the data.
+const doltFolder = "data"
+
+// Info identifies the database in a folder.
+type Info struct {
+	Repo     RepoID     `json:"repo"`
+	Database DatabaseID `json:"database"`
+}
+
+func infoOf(genesis *protocol.Event) Info {
+	return Info{Repo: genesis.Genesis.Repo, Database: genesis.ID}
+}
+
+// ReadInfo says which database a folder holds, without opening its data.
+func ReadInfo(dir string) (info Info, err error) {
+	if eventlog.Exists(dir) {
+		log, err := eventlog.Open(dir)
+		if err != nil {
+			return Info{}, err
+		}
+		info, err = readInfo(log)
+		if err := errors.Join(err, log.Close()); err != nil {
+			return Info{}, err
+		}
+	}
+	if info.Database.IsZero() {
+		return Info{}, fmt.Errorf("%w: there is no database in %s", ErrNotFound, dir)
+	}
+	return info, nil
+}
+
+// readInfo returns a zero Info for a log whose first event was never saved.
+func readInfo(log *eventlog.Log) (Info, error) {
+	first, err := log.Arrivals(0, 1)
+	if len(first) == 0 {
+		return Info{}, err
+	}
+	return infoOf(first[0].Event), nil
+}
+
+// folder is a node's open files.
+type folder struct {
+	lock    *flock.Flock
+	log     *eventlog.Log
+	journal *eventlog.Journal
+	store   *store.Store
+}
+
+func openFolder(dir string) (folder, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return folder{}, err
+	}
+	f := folder{lock: flock.New(filepath.Join(dir, "lock"))}
+	locked, err := f.lock.TryLock()
+	if err == nil && !locked {
+		err = ErrLocked
+	}
+	// The log comes first, because it refuses a folder of a newer format.
+	if err == nil {
+		f.log, err = eventlog.Open(dir)
+	}
+	if err == nil {
+		f.journal, err = eventlog.OpenJournal(dir)
+	}
+	if err == nil {
+		f.store, err = store.Open(context.Background(), filepath.Join(dir, doltFolder))
+	}
+	if err != nil {
+		return folder{}, errors.Join(fmt.Errorf("opening %s: %w", dir, err), f.close())
+	}
+	return f, nil
+}
+
+func (f folder) close() error {
+	var errs []error
+	if f.store != nil {
+		errs = append(errs, f.store.Close())
+	}
+	if f.journal != nil {
+		errs = append(errs, f.journal.Close())
+	}
+	if f.log != nil {
+		errs = append(errs, f.log.Close())
+	}
+	return errors.Join(append(errs, f.lock.Close())...)
+}

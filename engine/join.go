@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/transport"
+)
+
+const (
+	// joinPatience is how long a join goes on without reaching the inviter.
+	joinPatience = 15 * time.Second
+	joinRetry    = 200 * time.Millisecond
+)
+
+// JoinStage is what a join is doing.
+type JoinStage string
+
+// The stages of a join, in order.
+const (
+	StageConnecting JoinStage = "connecting"
+	StageHistory    JoinStage = "history"
+	StageData       JoinStage = "data"
+	StageDone       JoinStage = "done"
+)
+
+// JoinProgress reports how far a join has come.
+type JoinProgress struct {
+	Stage JoinStage `json:"stage"`
+	// Events and Bytes count what has arrived.
+	Events int   `json:"events"`
+	Bytes  int64 `json:"bytes"`
+}
+
+// Join uses an invite to become a member, copies the database into config.Dir,
+// and returns the node once the copy is whole. progress may be nil. If a join is
+// interrupted, calling it again with the same code and folder goes on from there.
+func Join(ctx context.Context, config NodeConfig, code string, progress func(JoinProgress)) (*Node, error) {
+	invite, err := ParseInvite(code)
+	if err != nil {
+		return nil, err
+	}
+	if progress == nil {
+		progress = func(JoinProgress) {}
+	}
+	config.Repo = invite.Repo
+	n, err := newNode(config)
+	if err != nil {
+		return nil, err
+	}
+	progress(JoinProgress{Stage: StageConnecting})
+	if err := n.startJoined(ctx, invite); err != nil {
+		return nil, errors.Join(err, n.release())
+	}
+	if err := n.copyFrom(ctx, invite.Inviter, progress); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	progress(JoinProgress{Stage: StageDone, Events: int(n.view.Load().known.Count())})
+	return n, nil
+}
+
+func (n *Node) startJoined(ctx context.Context, invite Invite) error {
+	resuming := !n.info.Database.IsZero()
+	switch {
+	case resuming && n.info.Database != invite.Database:
+		return fmt.Errorf("%w: %s holds %q: join into an empty folder", ErrWrongDatabase, n.config.Dir, n.info.Repo)
+	case invite.Inviter == n.self:
+		return fmt.Errorf("%w: this device made it: paste it on the device that is to join", ErrBadInvite)
+	}
+	genesis, err := n.askToJoin(ctx, invite)
+	if err != nil {
+		return err
+	}
+	if _, err := n.rememberAddresses(invite.Inviter, protocol.AddressBook{invite.Inviter: invite.Addresses}); err != nil {
+		return err
+	}
+	n.link.sponsor.Store(&invite.Inviter)
+	if resuming {
+		genesis = nil
+	}
+	return n.start(genesis)
+}
+
+// askToJoin shows the invite to its maker, and returns the database's first event.
+func (n *Node) askToJoin(ctx context.Context, invite Invite) (*protocol.Event, error) {
+	network, err := n.transport()
+	if err != nil {
+		return nil, err
+	}
+	network.AddAddresses(invite.Inviter, invite.Addresses)
+	dial := func(ctx context.Context) (transport.Stream, error) {
+		return network.Dial(ctx, invite.Inviter, invite.Database, transport.ServiceJoin)
+	}
+	var reply protocol.JoinReply
+	if err := persist(ctx, func() (bool, error) {
+		return false, converse(ctx, dial, func(stream transport.Stream) error {
+			if err := sendFrame(stream, protocol.JoinRequest{Version: protocol.Version, Secret: invite.Secret, Name: n.config.DeviceName}); err != nil {
+				return err
+			}
+			return receiveFrame(stream, protocol.MaxFrame, &reply)
+		})
+	}); err != nil {
+		return nil, err
+	}
+	if reply.Genesis == nil {
+		return nil, fmt.Errorf("%w: %s", ErrBadInvite, reply.Refusal)
+	}
+	genesis, err := protocol.OpenEvent(*reply.Genesis)
+	if err == nil && (genesis.ID != invite.Database || genesis.Genesis == nil) {
+		err = fmt.Errorf("%w: the inviting device sent another database", ErrBadInvite)
+	}
+	return genesis, err
+}
+
+// copyFrom pulls until this device finds itself on the member list. Until then it announces nothing.
+func (n *Node) copyFrom(ctx context.Context, inviter DeviceID, progress func(JoinProgress)) error {
+	return n.whileOnline(ctx, func(ctx context.Context, current *session) error {
+		err := persist(ctx, func() (advanced bool, err error) {
+			if err := n.awaitUntil(ctx, time.Now().Add(discoveryWindow), func(*view) bool { return n.linked(inviter) }); err != nil {
+				return false, err
+			}
+			err = transport.ErrUnreachable
+			for _, provider := range current.Providers(inviter) {
+				if err = n.pull(ctx, provider, func(step JoinProgress) {
+					advanced = advanced || step.Bytes > 0
+					progress(step)
+				}); err == nil {
+					break
+				}
+			}
+			return advanced, err
+		})
+		if err != nil {
+			return err
+		}
+		if !n.view.Load().state.Members.Has(n.self) {
+			return fmt.Errorf("%w: this device's admission was overruled: ask for a new one", ErrBadInvite)
+		}
+		n.link.sponsor.Store(nil)
+		return n.flush()
+	})
+}
+
+// persist repeats attempt until it works, or has got nowhere for joinPatience.
+func persist(ctx context.Context, attempt func() (advanced bool, err error)) error {
+	for deadline := time.Now().Add(joinPatience); ; {
+		advanced, err := attempt()
+		if advanced {
+			deadline = time.Now().Add(joinPatience)
+		}
+		switch {
+		case err == nil:
+			return nil
+		case time.Now().After(deadline):
+			return fmt.Errorf("could not reach the device that made the invite: check that it is running, is not paused and is on the same network, then try again (%w)", err)
+		case !sleep(ctx, joinRetry):
+			return ctx.Err()
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// Problem is something that a person should know about, and what to do.
+type Problem struct {
+	// Code is stable: storage, network, signer, version, removed, clock or copied.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	// Stops is set when syncing cannot go on until the problem is gone.
+	Stops bool `json:"stops"`
+}
+
+const (
+	problemStorage = "storage"
+	problemNetwork = "network"
+	problemSigner  = "signer"
+	problemVersion = "version"
+	problemRemoved = "removed"
+	problemClock   = "clock"
+	problemCopied  = "copied"
+)
+
+// wrongClock is how far two devices' clocks may differ before we name them.
+const wrongClock = 5 * time.Minute
+
+// problems holds the faults that last until the same action works again.
+type problems struct {
+	mu     sync.Mutex
+	faults map[string]error
+}
+
+// report sets a fault, or clears it when err is nil.
+func (n *Node) report(code string, err error) {
+	if errors.Is(err, ErrClosed) {
+		return
+	}
+	n.problems.mu.Lock()
+	defer n.problems.mu.Unlock()
+	if err == nil {
+		delete(n.problems.faults, code)
+		return
+	}
+	if n.problems.faults[code] == nil {
+		n.config.Logger.Error("syncing has stopped", "database", n.info.Database.Short(), "problem", code, "error", err)
+	}
+	if n.problems.faults == nil {
+		n.problems.faults = map[string]error{}
+	}
+	n.problems.faults[code] = err
+}
+
+func faultMessage(code string, err error) string {
+	switch {
+	case errors.Is(err, syscall.ENOSPC):
+		return "The disk is full, so changes cannot be saved. Free some space, and syncing goes on by itself."
+	case code == problemStorage:
+		return fmt.Sprintf("Saving has stopped: %v. The data can still be read and exported. Check the disk and the folder.", err)
+	case code == problemNetwork:
+		return fmt.Sprintf("The network could not be started: %v. Pause and resume to try again.", err)
+	default:
+		return fmt.Sprintf("Syncing has stopped: %v.", err)
+	}
+}
+
+// listProblems returns the faults, then what the view shows to be amiss.
+func (n *Node) listProblems(v *view) []Problem {
+	n.problems.mu.Lock()
+	faults := maps.Clone(n.problems.faults)
+	n.problems.mu.Unlock()
+	list := []Problem{}
+	for _, code := range slices.Sorted(maps.Keys(faults)) {
+		list = append(list, Problem{Code: code, Message: faultMessage(code, faults[code]), Stops: true})
+	}
+	if !v.state.Members.Has(n.self) && n.link.sponsor.Load() == nil {
+		list = append(list, Problem{Code: problemRemoved, Stops: true,
+			Message: "This device is not a member. Its copy can be read and exported. To write again, ask an owner for an invite."})
+	}
+	for _, member := range v.state.Members.Current() {
+		if progress := v.progress[member.Device]; progress.Active && progress.ClockOffset.Abs() > wrongClock {
+			direction := "ahead of"
+			if progress.ClockOffset < 0 {
+				direction = "behind"
+			}
+			list = append(list, Problem{Code: problemClock, Message: fmt.Sprintf(
+				"The clock of %s is %s %s this device's. Correct the wrong one, so that changes get the right dates.",
+				member.Name, roughly(progress.ClockOffset.Abs().Round(time.Minute)), direction)})
+		}
+		if len(v.chainsBy(member.Device)) > 1 {
+			list = append(list, Problem{Code: problemCopied, Message: fmt.Sprintf(
+				"The folder of %s was copied or restored, and both copies made changes. All of them were kept. Use only one of the copies from now on.", member.Name)})
+		}
+	}
+	return list
+}
