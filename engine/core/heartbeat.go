@@ -7,7 +7,7 @@ import (
 )
 
 // Effects is what a Tick asks of its driver, in this order: save the unsaved
-// events and history, send the heartbeat, start the pulls.
+// events and history and the HLC, send the heartbeat, start the pulls.
 type Effects struct {
 	Heartbeat *protocol.Heartbeat
 	// Pulls names members that hold something we lack. Any member may be asked for it.
@@ -87,6 +87,9 @@ func (r *Replica) heartbeat(now Now, members Members) *protocol.Heartbeat {
 		Stamp:       protocol.Stamp{Run: r.config.Run, At: now.Elapsed},
 		Wall:        now.Wall,
 	}
+	if r.lease.Before(r.hlc) {
+		r.lease = protocol.HLC{Wall: min(r.hlc.Wall+r.config.Timeout.Microseconds(), protocol.MaxWall)}
+	}
 	if latest := r.clock.latestBy(r.config.Self); latest != nil {
 		heartbeat.Latest = latest.ID
 	}
@@ -145,7 +148,7 @@ func (r *Replica) Disconnect(now Now) (*protocol.Heartbeat, error) {
 	}
 	farewell := r.heartbeat(now, state.Members)
 	farewell.Leaving = true
-	r.online = false
+	r.online, r.lease = false, protocol.HLC{}
 	r.StopWaiting()
 	for _, peer := range r.peers {
 		peer.latest.hearsUs = false

@@ -67,6 +67,8 @@ type Replica struct {
 	clock   *MerkleClock
 	history *history
 	hlc     protocol.HLC
+	// lease is a reading that no heartbeat has passed. It runs ahead, so that it seldom needs saving.
+	lease protocol.HLC
 
 	tip       *Node
 	finalized State
@@ -148,8 +150,10 @@ func (r *Replica) Tip() *Node { return r.tip }
 // Finalized returns the state at the tip.
 func (r *Replica) Finalized() State { return r.finalized }
 
-// HLC returns the latest clock reading, which the driver saves with the freshness points.
-func (r *Replica) HLC() protocol.HLC { return r.hlc }
+// HLC returns a reading that this member has not passed, for Stored.HLC. If it
+// has changed, the driver saves it before sending a heartbeat: a heartbeat
+// promises that no write will come below it, even after a crash.
+func (r *Replica) HLC() protocol.HLC { return r.hlc.Max(r.lease) }
 
 // Points returns what is known of each device's freshness, for Stored.Points.
 func (r *Replica) Points() map[protocol.DeviceID]Point { return maps.Clone(r.points) }
