@@ -62,8 +62,8 @@ type Config struct {
 	Around func() []protocol.DeviceID
 	// CanApprove reports whether this device owns any database.
 	CanApprove func() bool
-	// Changed is called when State has changed.
-	Changed func()
+	// Changed is given each new State, in order. It must not call the Service.
+	Changed func(State)
 }
 
 // Service is both sides of the exchange.
@@ -131,8 +131,10 @@ func (s *Service) Stop() error {
 func (s *Service) State() State {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return State{Requests: peers(s.requests), Asking: peers(s.asking)}
+	return s.state()
 }
+
+func (s *Service) state() State { return State{Requests: peers(s.requests), Asking: peers(s.asking)} }
 
 func peers(exchanges map[protocol.DeviceID]*exchange) []Peer {
 	list := []Peer{}
@@ -156,9 +158,9 @@ func (s *Service) show(list map[protocol.DeviceID]*exchange, limit int, peer Pee
 
 func (s *Service) update(change func()) {
 	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	change()
-	s.mutex.Unlock()
-	s.config.Changed()
+	s.config.Changed(s.state())
 }
 
 func (s *Service) decide(list map[protocol.DeviceID]*exchange, device protocol.DeviceID, decision string) error {

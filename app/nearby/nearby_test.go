@@ -21,7 +21,7 @@ func start(t *testing.T, network *memory.Network, self protocol.DeviceID) *Servi
 		Transport:  network.Transport(self),
 		Around:     func() []protocol.DeviceID { return []protocol.DeviceID{ownerID} },
 		CanApprove: func() bool { return self == ownerID },
-		Changed:    func() {},
+		Changed:    func(State) {},
 	})
 	require.NoError(t, service.Start())
 	t.Cleanup(func() { require.NoError(t, service.Stop()) })

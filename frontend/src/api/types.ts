@@ -44,6 +44,7 @@ export interface Backend {
   ChooseSaveFile(suggestedName: string): Promise<string>;
   ChooseFolder(title: string): Promise<string>;
   CopyText(text: string): Promise<void>;
+  PasteText(): Promise<string>;
 
   // Databases. Those that add one return its name, with a number added if a file's or invite's name was taken.
   Databases(): Promise<DatabaseInfo[]>;
@@ -64,7 +65,7 @@ export interface Backend {
   Backup(job: JobID, db: string, folder: string): Promise<string>;
   RestoreBackup(job: JobID, folder: string): Promise<string>;
   /** Verifies the log against the data, and rejects with what is wrong. */
-  Check(job: JobID, db: string): Promise<void>;
+  Check(job: JobID, db: string): Promise<CheckReport>;
   Status(db: string): Promise<Status>;
   Sync(job: JobID, db: string): Promise<void>;
   MySQLURL(db: string): Promise<string>;
@@ -74,7 +75,7 @@ export interface Backend {
   Rows(job: JobID, db: string, query: RowQuery): Promise<RowPage>;
   /** One row with nothing clipped, or null if it is gone. */
   Row(db: string, table: string, key: RowKey): Promise<Row | null>;
-  /** Up to 50 rows that a foreign key column may point at, by name. */
+  /** Up to 50 rows that a link may point at: the one with that key, then those with that name, then by name. */
   Choices(db: string, table: string, column: string, search: string): Promise<Choice[]>;
   /** An empty key asks about the whole table. */
   Freshness(db: string, table: string, key: string[]): Promise<Freshness>;
@@ -106,8 +107,8 @@ export interface Backend {
   // History. A row's history is Events with table and row set.
   Events(db: string, query: EventQuery): Promise<EventPage>;
   Event(db: string, id: EventID): Promise<EventDetail>;
-  /** Undoes an event by a new one. */
-  Revert(job: JobID, db: string, id: EventID): Promise<void>;
+  /** Undoes an event by a new one, which it returns. */
+  Revert(job: JobID, db: string, id: EventID): Promise<EventID>;
   /** Brings back a change that a resolution discarded. */
   RestoreChange(job: JobID, db: string, id: EventID): Promise<void>;
 
@@ -117,8 +118,8 @@ export interface Backend {
   Conflict(db: string, id: EventID): Promise<Conflict>;
   PreviewResolution(db: string, resolution: Resolution): Promise<TableDiff[]>;
   Resolve(job: JobID, db: string, resolution: Resolution): Promise<void>;
-  /** Settles every open conflict in the same way; the id is ignored. */
-  ResolveAll(job: JobID, db: string, resolution: Resolution): Promise<void>;
+  /** Settles every open conflict in the same way; the id is ignored. Returns how many. */
+  ResolveAll(job: JobID, db: string, resolution: Resolution): Promise<number>;
 
   // Members. The list is Status.members.
   Invite(db: string, role: Role): Promise<InviteInfo>;
@@ -186,6 +187,8 @@ export interface Progress {
 export interface DeviceInfo {
   id: DeviceID;
   name: string;
+  /** Someone has chosen the name. Until then it is the host's. */
+  named: boolean;
   version: string;
   folder: string;
   paused: boolean;
@@ -208,6 +211,7 @@ export interface DatabaseInfo {
 export interface InviteInfo {
   code: string;
   database: string;
+  /** Known only to the device that made the invite. */
   expires: Time;
 }
 
@@ -405,7 +409,7 @@ export interface ResultColumn {
   kind: ColumnKind;
 }
 
-// From package engine. PROVISIONAL until the Go types exist.
+// From package engine
 
 export interface Status {
   name: string;
@@ -424,6 +428,22 @@ export interface Status {
   lastSync: Time;
   members: List<MemberStatus>;
   problems: List<Problem>;
+  counters: Counters;
+}
+
+export interface Counters {
+  syncPasses: number;
+  imports: number;
+  fastForwards: number;
+  joins: number;
+  merges: number;
+  providerRetries: number;
+  retriesExhausted: number;
+}
+
+export interface CheckReport {
+  events: number;
+  commits: number;
 }
 
 export interface MemberStatus {
@@ -433,6 +453,8 @@ export interface MemberStatus {
   self: boolean;
   online: boolean;
   lastSeen: Time;
+  /** When this device was last known to have all of the member's changes. */
+  lastSync: Time;
   /** Changes that we have and this member lacks. */
   outstanding: number;
 }
@@ -440,6 +462,8 @@ export interface MemberStatus {
 export interface Problem {
   code: string;
   message: string;
+  /** Syncing cannot go on until it is gone. */
+  stops: boolean;
 }
 
 export interface EventQuery {
@@ -458,17 +482,23 @@ export interface EventPage {
   events: List<EventInfo>;
 }
 
+export interface HLC {
+  wall: number;
+  logical: number;
+}
+
 export interface EventInfo {
   id: EventID;
   author: DeviceID;
   authorName: string;
   at: Time;
+  hlc: HLC;
   parents: List<EventID>;
   message: string;
   tables: List<string>;
   state: 'tentative' | 'finalized' | 'parked' | 'resolved';
   resolves?: List<EventID>;
-  /** Set when a join follows this event: the last event of each side. */
+  /** Set on the newest event of a join: the last event of each side. */
   join?: List<EventID>;
 }
 
@@ -561,21 +591,98 @@ export interface RowDiff {
   clashing: List<string>;
 }
 
-// From package transfer. PROVISIONAL until the Go types exist.
+// From package transfer
 
+/** Empty options take everything from the file. */
 export interface ImportOptions {
+  /** Names the table of a file that holds only one. */
   table?: string;
+  /** What happens to rows whose key is taken: append fails, update changes them. */
+  mode?: 'append' | 'update';
+  /** Answers a Question: dmy, mdy or ymd. */
+  dateOrder?: string;
+  /** Answers a Question: a point or a comma. */
+  decimal?: string;
+  tables?: TableOptions[];
+}
+
+/** Overrides what was inferred. Fields left out change nothing. */
+export interface TableOptions {
+  source: string;
+  name?: string;
+  skip?: boolean;
+  /** The line that names the columns, or -1 for none. */
+  headerLine?: number;
+  /** By ColumnPreview.source. */
+  key?: string[];
+  generateKey?: boolean;
+  columns?: ColumnOptions[];
+}
+
+export interface ColumnOptions {
+  source: string;
+  name?: string;
+  /** A MySQL type, such as TEXT or DECIMAL(12,2). */
+  type?: string;
+  skip?: boolean;
 }
 
 export interface ImportPreview {
-  tables: List<{ name: string }>;
+  format: 'csv' | 'tsv' | 'xlsx' | 'sqlite' | 'sql';
+  /** For a script these have only names. */
+  tables: TablePreview[];
+  /** They must be answered in the options before importing. */
+  questions: Question[];
+  notes: string[];
 }
 
+export interface TablePreview {
+  /** Its name in the file, which identifies it in TableOptions. */
+  source: string;
+  name: string;
+  skip: boolean;
+  rows: number;
+  /** -1 for none, and 0 in a format without lines. */
+  headerLine: number;
+  columns: ColumnPreview[];
+  /** The key column that a new table gains when none of its own is a key. */
+  generatedKey: string;
+  sample: Cell[][];
+}
+
+export interface ColumnPreview {
+  source: string;
+  name: string;
+  type: string;
+  key: boolean;
+  skip: boolean;
+}
+
+export interface Question {
+  /** The field of ImportOptions that answers it. */
+  option: 'dateOrder' | 'decimal';
+  table: string;
+  column: string;
+  line: number;
+  value: string;
+  text: string;
+  choices: Choice[];
+}
+
+/** Empty options export every table. */
 export interface ExportOptions {
   tables?: string[];
   query?: string;
 }
 
 export interface TransferReport {
-  tables: List<{ name: string; rows: number }>;
+  tables: TableReport[];
+  rows: number;
+  notes: string[];
+}
+
+export interface TableReport {
+  name: string;
+  rows: number;
+  created: boolean;
 }

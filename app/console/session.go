@@ -1,0 +1,93 @@
+// Package console runs the SQL that people type, on a connection of its own.
+package console
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"io"
+
+	"github.com/doltswarm/doltswarm/app/cells"
+	"github.com/doltswarm/doltswarm/engine/sqlserver"
+)
+
+// Session is one connection. It keeps its variables and any open transaction between scripts.
+type Session struct{ conn *sql.Conn }
+
+// Output takes the outcome of each statement as it runs.
+type Output interface {
+	// Rows must read the result before it returns.
+	Rows(statement string, result *cells.Reader) error
+	// Done follows a statement that has no result.
+	Done(statement string, affected int64) error
+}
+
+// StatementError says which statement of a script failed.
+type StatementError struct {
+	Line int
+	Err  error
+}
+
+func (e *StatementError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *StatementError) Unwrap() error { return e.Err }
+
+// Connect takes a connection from db.
+func Connect(ctx context.Context, db *sql.DB) (*Session, error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{conn}, nil
+}
+
+// Run runs each statement as soon as it has been read, and stops at the first error.
+func (s *Session) Run(ctx context.Context, script io.Reader, output Output) error {
+	for statement, err := range sqlserver.Split(script) {
+		if err != nil {
+			return err
+		}
+		if err := s.run(ctx, statement.Text, output); err != nil {
+			return &StatementError{Line: statement.Line, Err: err}
+		}
+	}
+	return nil
+}
+
+func (s *Session) run(ctx context.Context, statement string, output Output) error {
+	rows, err := s.conn.QueryContext(ctx, statement)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }() // only an earlier error leaves it open
+	result, err := cells.NewReader(rows)
+	if err != nil {
+		return err
+	}
+	if len(result.Names) > 0 {
+		if err := output.Rows(statement, result); err != nil {
+			return err
+		}
+		return rows.Close()
+	}
+	if err := result.Each(func([]cells.Cell) error { return nil }); err != nil {
+		return err
+	}
+	state, err := sqlserver.ConnState(s.conn)
+	if err != nil {
+		return err
+	}
+	return output.Done(statement, state.RowsAffected)
+}
+
+// InTransaction reports whether Close would roll anything back.
+func (s *Session) InTransaction() bool {
+	state, err := sqlserver.ConnState(s.conn)
+	return err == nil && state.InTransaction
+}
+
+// Close rolls back an open transaction. The connection is thrown away, so that
+// nothing that a script set reaches another user of the pool.
+func (s *Session) Close() {
+	_ = s.conn.Raw(func(any) error { return driver.ErrBadConn })
+}

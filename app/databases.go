@@ -1,0 +1,191 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/doltswarm/doltswarm/engine"
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
+
+// slot is a database's folder, which is opened at most once.
+type slot struct {
+	device *Device
+	name   string
+
+	once     sync.Once
+	database *Database
+	err      error
+}
+
+func (s *slot) open() (*Database, error) {
+	s.once.Do(func() {
+		// Dolt panics on some kinds of damage, which must not take the other databases down.
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.err = fmt.Errorf("%v", cause)
+			}
+			if s.err != nil {
+				s.err = fmt.Errorf("cannot open %s: %w", s.name, s.err)
+				s.device.log.Error("cannot open a database", "error", s.err)
+			}
+		}()
+		s.database, s.err = s.device.openDatabase(s.name)
+	})
+	return s.database, s.err
+}
+
+func (s *slot) close() error {
+	s.once.Do(func() { s.err = fmt.Errorf("%s has been closed", s.name) })
+	if s.database == nil {
+		return nil
+	}
+	return s.database.close()
+}
+
+// DatabaseNames lists the databases in a data folder, which need not be open.
+func DatabaseNames(dir string) (names []string, err error) {
+	entries, err := os.ReadDir(filepath.Join(dir, databasesFolder))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+func (d *Device) path(name string) string { return filepath.Join(d.dir, databasesFolder, name) }
+
+func (d *Device) addSlot(name string) *slot {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	added := &slot{device: d, name: name}
+	d.slots[strings.ToLower(name)] = added
+	return added
+}
+
+func (d *Device) dropSlot(old *slot) error {
+	d.mutex.Lock()
+	delete(d.slots, strings.ToLower(old.name))
+	d.mutex.Unlock()
+	return old.close()
+}
+
+func (d *Device) allSlots() (all []*slot) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for _, key := range slices.Sorted(maps.Keys(d.slots)) {
+		all = append(all, d.slots[key])
+	}
+	return all
+}
+
+func (d *Device) has(name string) bool {
+	_, err := d.slot(name)
+	return err == nil
+}
+
+func (d *Device) slot(name string) (*slot, error) {
+	d.mutex.Lock()
+	found := d.slots[strings.ToLower(name)]
+	d.mutex.Unlock()
+	if found != nil {
+		return found, nil
+	}
+	if names := d.Names(); len(names) > 0 {
+		return nil, fmt.Errorf("there is no database named %q on this device, which has: %s", name, strings.Join(names, ", "))
+	}
+	return nil, fmt.Errorf("there is no database named %q on this device: create or join one first", name)
+}
+
+// Names lists the databases without opening them.
+func (d *Device) Names() (names []string) {
+	for _, slot := range d.allSlots() {
+		names = append(names, slot.name)
+	}
+	return names
+}
+
+// Database opens a database by name, in any case.
+func (d *Device) Database(name string) (*Database, error) {
+	found, err := d.slot(name)
+	if err != nil {
+		return nil, err
+	}
+	return found.open()
+}
+
+// openAll leaves out the databases that cannot be opened.
+func (d *Device) openAll() (all []*Database) {
+	for _, slot := range d.allSlots() {
+		if database, err := slot.open(); err == nil {
+			all = append(all, database)
+		}
+	}
+	return all
+}
+
+// refuseSecondCopy keeps a device from being two members with one key.
+func (d *Device) refuseSecondCopy(id protocol.DatabaseID) error {
+	for _, name := range d.Names() {
+		if info, err := engine.ReadInfo(d.path(name)); err == nil && info.Database == id {
+			return fmt.Errorf("this device already has that database, as %s; to replace that copy, delete it first", name)
+		}
+	}
+	return nil
+}
+
+// DatabaseInfo is an entry in the list of databases.
+type DatabaseInfo struct {
+	Name string `json:"name"`
+	// Status is nil, and Error says why, when the database cannot be opened.
+	Status *engine.Status `json:"status"`
+	Error  string         `json:"error"`
+	// OnlyCopy says what would be lost with this copy, if anything.
+	OnlyCopy string `json:"onlyCopy"`
+}
+
+// Databases opens and describes every database.
+func (d *Device) Databases() []DatabaseInfo {
+	list := []DatabaseInfo{}
+	for _, slot := range d.allSlots() {
+		list = append(list, slot.describe())
+	}
+	return list
+}
+
+// Describe opens and describes one database.
+func (d *Device) Describe(name string) (DatabaseInfo, error) {
+	found, err := d.slot(name)
+	if err != nil {
+		return DatabaseInfo{}, err
+	}
+	return found.describe(), nil
+}
+
+func (s *slot) describe() DatabaseInfo {
+	database, err := s.open()
+	if err != nil {
+		return DatabaseInfo{Name: s.name, Error: err.Error(), OnlyCopy: "This copy cannot be opened, so it may hold changes that no other device has."}
+	}
+	status := database.Status()
+	info := DatabaseInfo{Name: s.name, Status: &status}
+	switch {
+	case len(status.Members) == 1 && status.Members[0].Self:
+		info.OnlyCopy = "This device holds the only copy of this database."
+	case status.Unshared == 1:
+		info.OnlyCopy = "1 change made on this device has not reached any other."
+	case status.Unshared > 1:
+		info.OnlyCopy = fmt.Sprintf("%d changes made on this device have not reached any other.", status.Unshared)
+	}
+	return info
+}

@@ -1,0 +1,76 @@
+// Package grid lets people use tables without SQL. It reads schemas and pages
+// of rows from a snapshot, and turns edits and designs into statements.
+package grid
+
+import (
+	"context"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/doltswarm/doltswarm/app/cells"
+	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/sqlserver"
+)
+
+// Snapshot is the data at one moment.
+type Snapshot interface {
+	cells.Querier
+	// Root identifies the data, so that what was worked out for it can be kept.
+	Root() protocol.Hash
+	// KeyAt finds the key of the row at a position in key order, without a scan.
+	KeyAt(ctx context.Context, table string, position uint64) ([]string, error)
+}
+
+// Grid serves one database. It is safe for concurrent use.
+type Grid struct {
+	schemas memo[Schema]
+	counts  memo[int]
+	orders  memo[*order]
+}
+
+// New returns a Grid with nothing remembered.
+func New() *Grid {
+	return &Grid{schemas: newMemo[Schema](4), counts: newMemo[int](32), orders: newMemo[*order](1)}
+}
+
+// memo keeps the latest answers about snapshots.
+type memo[T any] struct {
+	answers *lru.Cache[question, T]
+	// turn keeps two pages that are asked for at once from both scanning the table.
+	turn chan struct{}
+}
+
+type question struct {
+	root  protocol.Hash
+	query string
+}
+
+func newMemo[T any](size int) memo[T] {
+	answers, _ := lru.New[question, T](size) // it fails only for a size below one
+	return memo[T]{answers: answers, turn: make(chan struct{}, 1)}
+}
+
+func (m memo[T]) get(ctx context.Context, at Snapshot, query string, work func() (T, error)) (answer T, err error) {
+	key := question{at.Root(), query}
+	if known, ok := m.answers.Get(key); ok {
+		return known, nil
+	}
+	select {
+	case m.turn <- struct{}{}:
+		defer func() { <-m.turn }()
+	case <-ctx.Done():
+		return answer, ctx.Err()
+	}
+	if known, ok := m.answers.Get(key); ok {
+		return known, nil
+	}
+	if answer, err = work(); err == nil {
+		m.answers.Add(key, answer)
+	}
+	return answer, err
+}
+
+var (
+	quote     = sqlserver.QuoteName
+	quoteText = sqlserver.QuoteText
+)

@@ -1,0 +1,184 @@
+package grid
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/doltswarm/doltswarm/app/cells"
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
+
+const (
+	maxPage = 10_000
+	// clipBytes keeps a page of photos or long notes small.
+	clipBytes = 2000
+	// nearTop is as far as OFFSET is used, since it reads every row that it skips.
+	nearTop = 2000
+)
+
+// RowQuery asks for a page of a table.
+type RowQuery struct {
+	Table   string   `json:"table"`
+	Offset  int      `json:"offset"`
+	Limit   int      `json:"limit"`
+	Sort    []Sort   `json:"sort,omitempty"`
+	Filters []Filter `json:"filters,omitempty"`
+	// Search is looked for in every column and link name, ignoring case.
+	Search string `json:"search,omitempty"`
+	// AsOf tells the caller which snapshot to pass.
+	AsOf protocol.EventCID `json:"asOf,omitzero"`
+	// Full turns clipping off.
+	Full bool `json:"full,omitempty"`
+}
+
+// RowPage answers a RowQuery.
+type RowPage struct {
+	// Total counts the matching rows on all pages.
+	Total   int      `json:"total"`
+	Columns []string `json:"columns"`
+	Rows    []Row    `json:"rows"`
+}
+
+// Row is one row of a table.
+type Row struct {
+	Key   Key          `json:"key"`
+	Cells []cells.Cell `json:"cells"`
+	// Labels has, by column, the name of the row that a link points at.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Clipped lists the columns whose values were cut short.
+	Clipped []string `json:"clipped,omitempty"`
+	// Conflict is left for the caller to set.
+	Conflict protocol.EventCID `json:"conflict,omitzero"`
+}
+
+// selection is a table's rows, filtered and ordered.
+type selection struct {
+	at             Snapshot
+	table          *Table
+	where, orderBy string
+	full           bool
+}
+
+// Rows returns one page.
+func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, error) {
+	if query.Offset < 0 || query.Limit < 0 || query.Limit > maxPage {
+		return RowPage{}, fmt.Errorf("a page starts at row 0 or later and has at most %d rows", maxPage)
+	}
+	table, err := g.table(ctx, at, query.Table)
+	if err != nil {
+		return RowPage{}, err
+	}
+	s := selection{at: at, table: table, full: query.Full}
+	if s.where, err = table.where(query.Filters, query.Search); err != nil {
+		return RowPage{}, err
+	}
+	if s.orderBy, err = table.orderBy(query.Sort); err != nil {
+		return RowPage{}, err
+	}
+	page := RowPage{Columns: []string{}, Rows: []Row{}}
+	for _, column := range table.Columns {
+		page.Columns = append(page.Columns, column.Name)
+	}
+	if page.Total, err = g.count(ctx, at, table, s.where); err != nil {
+		return RowPage{}, err
+	}
+	limit := min(query.Limit, page.Total-query.Offset)
+	switch {
+	case limit <= 0:
+		return page, nil
+	case query.Offset <= nearTop || len(table.Key) == 0:
+		page.Rows, err = s.read(ctx, fmt.Sprintf("%s%s LIMIT %d OFFSET %d", s.where, s.orderBy, limit, query.Offset))
+	case s.where == "" && len(query.Sort) == 0:
+		page.Rows, err = s.seek(ctx, query.Offset, limit)
+	default:
+		page.Rows, err = g.readInOrder(ctx, s, query.Offset, limit)
+	}
+	if err != nil {
+		return RowPage{}, err
+	}
+	return page, s.label(ctx, page.Rows)
+}
+
+// Row returns one row with nothing clipped, or nil if it is gone.
+func (g *Grid) Row(ctx context.Context, at Snapshot, tableName string, key Key) (*Row, error) {
+	table, err := g.table(ctx, at, tableName)
+	if err != nil {
+		return nil, err
+	}
+	s := selection{at: at, table: table, full: true}
+	rows, err := s.find(ctx, key)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	return &rows[0], s.label(ctx, rows)
+}
+
+// count is immediate for a whole table with a key, whose size Dolt keeps.
+func (g *Grid) count(ctx context.Context, at Snapshot, table *Table, where string) (int, error) {
+	query := "SELECT COUNT(*) FROM " + quote(table.Name) + where
+	count := func() (int, error) {
+		rows, err := cells.All(ctx, at, query)
+		if err != nil {
+			return 0, err
+		}
+		return strconv.Atoi(*rows[0][0])
+	}
+	if table.View || (where == "" && len(table.Key) > 0) { // a view may depend on the time
+		return count()
+	}
+	return g.counts.get(ctx, at, query, count)
+}
+
+func (s selection) find(ctx context.Context, key Key) ([]Row, error) {
+	condition, err := s.table.match(key)
+	if err != nil {
+		return nil, err
+	}
+	return s.read(ctx, " WHERE "+condition+" LIMIT 1")
+}
+
+// seek starts from the key at a position, which Dolt's tree gives without a scan.
+func (s selection) seek(ctx context.Context, offset, limit int) ([]Row, error) {
+	key, err := s.at.KeyAt(ctx, s.table.Name, uint64(offset))
+	if err != nil || key == nil {
+		return []Row{}, err
+	}
+	condition, err := s.table.from(key)
+	if err != nil {
+		return nil, err
+	}
+	return s.read(ctx, fmt.Sprintf(" WHERE %s%s LIMIT %d", condition, s.orderBy, limit))
+}
+
+func (s selection) read(ctx context.Context, clauses string) ([]Row, error) {
+	rows := []Row{}
+	keyColumns := s.table.keyColumns()
+	err := cells.Each(ctx, s.at, "SELECT "+columnList(s.table.Columns)+" FROM "+quote(s.table.Name)+clauses, func(values []cells.Cell) error {
+		row := Row{Cells: values, Key: make(Key, len(keyColumns))}
+		for i, column := range keyColumns {
+			row.Key[i] = values[column.index]
+		}
+		for i, column := range s.table.Columns {
+			if text := cells.Value(values[i]); len(text) > clipBytes && !s.full && column.link == nil {
+				values[i] = new(strings.Clone(strings.ToValidUTF8(text[:clipBytes], "")))
+				row.Clipped = append(row.Clipped, column.Name)
+			}
+		}
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+func (s selection) label(ctx context.Context, rows []Row) error {
+	for _, column := range s.table.Columns {
+		if column.link != nil {
+			if err := addLabels(ctx, s.at, column, rows); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

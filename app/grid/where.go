@@ -1,0 +1,217 @@
+package grid
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/doltswarm/doltswarm/app/cells"
+)
+
+// Key is a row's primary key, or all of its cells in a table without one.
+type Key = []cells.Cell
+
+// Filter keeps the rows whose cell compares with Value as Op says.
+type Filter struct {
+	Column string `json:"column"`
+	// Op is =, !=, <, <=, >, >=, contains, starts, empty or filled.
+	Op    string `json:"op"`
+	Value string `json:"value"`
+}
+
+// Sort is one level of ordering.
+type Sort struct {
+	Column     string `json:"column"`
+	Descending bool   `json:"descending"`
+}
+
+// literal spells a value to store in the column or compare with it.
+func (c *Column) literal(cell cells.Cell) (string, error) {
+	literal, err := c.stored.Literal(cell)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", c.Name, err)
+	}
+	return literal, nil
+}
+
+// text is an expression for the column's value as the grid shows it.
+func (c *Column) text() string {
+	switch c.stored {
+	case cells.Date:
+		return "DATE_FORMAT(" + quote(c.Name) + ", '%Y-%m-%d')"
+	case cells.Binary:
+		return "CONCAT('0x', HEX(" + quote(c.Name) + "))"
+	default:
+		return "CONCAT(" + quote(c.Name) + ")"
+	}
+}
+
+// match is a condition for the row with the given key.
+func (t *Table) match(key Key) (string, error) {
+	columns := t.keyColumns()
+	if len(key) != len(columns) {
+		return "", fmt.Errorf("the design of %s has changed; look at the row again", t.Name)
+	}
+	terms := make([]string, len(columns))
+	for i, column := range columns {
+		value, err := column.literal(key[i])
+		if err != nil {
+			return "", err
+		}
+		name := quote(column.Name)
+		switch {
+		case key[i] == nil:
+			terms[i] = name + " IS NULL"
+		case len(t.Key) == 0 && column.stored == cells.Text:
+			// Rows may differ by case alone, whatever the collation says.
+			terms[i] = fmt.Sprintf("HEX(CONVERT(CONCAT(%s) USING utf8mb4)) = '%X'", name, *key[i])
+		case column.stored == cells.JSON:
+			terms[i] = name + " = CAST(" + value + " AS JSON)"
+		case strings.HasPrefix(column.SQLType, "float"):
+			terms[i] = name + " = CAST(" + value + " AS FLOAT)"
+		default:
+			terms[i] = name + " = " + value
+		}
+	}
+	return strings.Join(terms, " AND "), nil
+}
+
+// from is a condition for the rows at or after a key, in key order.
+func (t *Table) from(key []string) (string, error) {
+	condition := ""
+	for i, column := range slices.Backward(t.keyColumns()) {
+		value, err := column.literal(&key[i])
+		if err != nil {
+			return "", err
+		}
+		if name := quote(column.Name); condition == "" {
+			condition = name + " >= " + value
+		} else {
+			condition = fmt.Sprintf("(%[1]s > %[2]s OR %[1]s = %[2]s AND %[3]s)", name, value, condition)
+		}
+	}
+	return condition, nil
+}
+
+// where is empty, or a WHERE clause for the filters and the search.
+func (t *Table) where(filters []Filter, search string) (string, error) {
+	var terms []string
+	for _, filter := range filters {
+		column, err := t.column(filter.Column)
+		if err != nil {
+			return "", err
+		}
+		term, err := column.filter(filter)
+		if err != nil {
+			return "", err
+		}
+		terms = append(terms, term)
+	}
+	if search = strings.TrimSpace(search); search != "" {
+		terms = append(terms, t.search(search))
+	}
+	if len(terms) == 0 {
+		return "", nil
+	}
+	return " WHERE " + strings.Join(terms, " AND "), nil
+}
+
+func (t *Table) search(text string) string {
+	couldBeValue := strings.Trim(strings.ToLower(text), "0123456789-.: e") == ""
+	terms := []string{"FALSE"}
+	for _, column := range t.Columns {
+		isWords := column.stored == cells.Text || column.stored == cells.Choice || column.stored == cells.JSON
+		if isWords || column.link != nil || (couldBeValue && !column.stored.IsBytes() && column.stored != cells.Boolean) {
+			terms = append(terms, column.has(text, "> 0"))
+		}
+	}
+	return "(" + strings.Join(terms, " OR ") + ")"
+}
+
+// has tests where text is in the cell, or in the name that a link shows.
+func (c *Column) has(text, position string) string {
+	if c.link == nil {
+		return find(c.text(), text, position)
+	}
+	return fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE %s)",
+		quote(c.Name), quote(c.link.column.Name), quote(c.link.table.Name), find(c.link.label(), text, position))
+}
+
+func find(expression, text, position string) string {
+	return "INSTR(LOWER(" + expression + "), " + quoteText(strings.ToLower(text)) + ") " + position
+}
+
+func (c *Column) filter(filter Filter) (string, error) {
+	name := quote(c.Name)
+	empty := name + " IS NULL"
+	if c.stored == cells.Text {
+		empty = "(" + empty + " OR " + name + " = '')"
+	}
+	switch filter.Op {
+	case "empty":
+		return empty, nil
+	case "filled":
+		return "NOT " + empty, nil
+	case "contains":
+		return c.has(filter.Value, "> 0"), nil
+	case "starts":
+		return c.has(filter.Value, "= 1"), nil
+	case "=", "!=", "<", "<=", ">", ">=":
+		value, err := c.literal(&filter.Value)
+		if filter.Op == "!=" { // an empty cell differs too
+			return "NOT (" + name + " <=> " + value + ")", err
+		}
+		return name + " " + filter.Op + " " + value, err
+	default:
+		return "", errors.New("unknown comparison " + filter.Op)
+	}
+}
+
+// orderBy ends with the key, so that equal rows keep their places from page to page.
+func (t *Table) orderBy(sorts []Sort) (string, error) {
+	var terms []string
+	keyOrder := ""
+	for _, sort := range sorts {
+		column, err := t.column(sort.Column)
+		if err != nil {
+			return "", err
+		}
+		term := quote(column.Name)
+		switch {
+		case column.link != nil:
+			term = fmt.Sprintf("(SELECT LOWER(%s) FROM %s AS `linked row` WHERE `linked row`.%s = %s.%s LIMIT 1)",
+				column.link.label(), quote(column.link.table.Name), quote(column.link.column.Name), quote(t.Name), term)
+		case column.stored == cells.Text:
+			term = "LOWER(" + term + ")"
+		}
+		if keyOrder = ""; sort.Descending {
+			keyOrder = " DESC"
+		}
+		terms = append(terms, term+keyOrder)
+	}
+	for _, name := range t.Key {
+		if term := quote(name) + keyOrder; !slices.Contains(terms, term) {
+			terms = append(terms, term)
+		}
+	}
+	if len(t.Key) == 0 && len(sorts) > 0 {
+		for _, column := range t.Columns {
+			if column.stored != cells.Other {
+				terms = append(terms, quote(column.Name))
+			}
+		}
+	}
+	if len(terms) == 0 {
+		return "", nil
+	}
+	return " ORDER BY " + strings.Join(terms, ", "), nil
+}
+
+func columnList(columns []*Column) string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = quote(column.Name)
+	}
+	return strings.Join(names, ", ")
+}

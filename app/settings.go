@@ -1,0 +1,78 @@
+package app
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+)
+
+// settings is what a device remembers between runs.
+type settings struct {
+	// Name is empty until someone chooses one.
+	Name    string  `json:"name,omitempty"`
+	Paused  bool    `json:"paused,omitempty"`
+	Network Network `json:"network,omitzero"`
+	// Port stands in for port 0 in the listen addresses, so that invites and other members' notes stay good.
+	Port int `json:"port,omitempty"`
+	// AddedPeers were typed in the window, and outlive the flags in Network.
+	AddedPeers    []string          `json:"addedPeers,omitempty"`
+	MySQLAddress  string            `json:"mysqlAddress,omitempty"`
+	MySQLPassword string            `json:"mysqlPassword,omitempty"`
+	Preferences   map[string]string `json:"preferences,omitempty"`
+}
+
+// settingsStore keeps settings and their file alike.
+type settingsStore struct {
+	path    string
+	mutex   sync.Mutex
+	current settings
+}
+
+func loadSettings(path string) (*settingsStore, error) {
+	store := &settingsStore{path: path}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return store, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &store.current)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading %s, which holds no data and may be deleted: %w", path, err)
+	}
+	return store, nil
+}
+
+// get returns the settings, whose maps and slices must not be changed.
+func (s *settingsStore) get() settings {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.current
+}
+
+// update changes a copy of the settings, which counts once it is saved.
+func (s *settingsStore) update(change func(*settings)) error {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	before, err := json.MarshalIndent(s.current, "", "  ")
+	if err != nil {
+		return err
+	}
+	var next settings
+	if err := json.Unmarshal(before, &next); err != nil {
+		return err
+	}
+	change(&next)
+	after, err := json.MarshalIndent(next, "", "  ")
+	if err != nil || bytes.Equal(before, after) {
+		return err
+	}
+	if err := writeFile(s.path, after); err != nil {
+		return fmt.Errorf("saving the settings: %w", err)
+	}
+	s.current = next
+	return nil
+}
