@@ -104,8 +104,7 @@ func (s *session) lockTables(ctx *sql.Context) error {
 	if err := s.commit(ctx); err != nil {
 		return err
 	}
-	snapshot := s.engine.host.Snapshot()
-	s.locked = &startingPoint{snapshot: snapshot, hash: snapshot.Root()}
+	s.locked = new(s.snapshotNow())
 	return nil
 }
 
@@ -157,10 +156,16 @@ func (s *session) useOther(name string) error {
 	}
 	explicit := s.tx != nil && s.tx.explicit
 	found, err := s.client.port.use(name, explicit)
-	if err == nil && !found {
+	if err != nil {
+		return err
+	}
+	if !found {
 		return sql.ErrDatabaseNotFound.New(name)
 	}
-	return err
+	if s.client.session != s {
+		s.tx, s.locked = nil, nil
+	}
+	return nil
 }
 
 func unknownStatement(name string) error {

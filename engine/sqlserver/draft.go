@@ -16,6 +16,7 @@ type Draft struct {
 	conn     *stdsql.Conn
 	base     protocol.Hash
 	readOnly bool
+	unpin    func()
 
 	mu      sync.Mutex
 	now     startingPoint
@@ -48,6 +49,7 @@ func (e *Engine) newDraft(ctx context.Context, at Snapshot, readOnly bool) (*Dra
 	if err != nil {
 		return nil, errors.Join(err, pooled.Close())
 	}
+	d.unpin = sync.OnceFunc(e.store.Pin(root))
 	return d, nil
 }
 
@@ -65,6 +67,7 @@ func (d *Draft) Transaction() (Transaction, error) {
 
 // Close gives up the session. Like sql.Conn's Close, it waits for a Tx or Rows that is still open.
 func (d *Draft) Close() error {
+	defer d.unpin()
 	if err := d.conn.Close(); !errors.Is(err, stdsql.ErrConnDone) {
 		return err
 	}

@@ -37,6 +37,30 @@ var _ interface {
 	driver.Validator
 } = (*conn)(nil)
 
+// State is what a console shows of its session.
+type State struct {
+	// InTransaction is set while there is a BEGIN, or a write under autocommit = 0, to end.
+	InTransaction bool
+	// RowsAffected is the count of the last statement.
+	RowsAffected int64
+}
+
+// ConnState describes a connection from Engine.DB or Draft.Conn.
+func ConnState(pooled *stdsql.Conn) (state State, err error) {
+	err = pooled.Raw(func(raw any) error {
+		own, ok := raw.(*conn)
+		if !ok {
+			return errors.New("the connection is not to a DoltSwarm database")
+		}
+		s := own.session
+		s.busy.Lock()
+		defer s.busy.Unlock()
+		state = State{InTransaction: s.tx != nil && (s.tx.explicit || s.tx.root != s.tx.base), RowsAffected: int64(s.rowsAffected)}
+		return nil
+	})
+	return state, err
+}
+
 func (c *conn) Close() error {
 	c.session.close()
 	return nil

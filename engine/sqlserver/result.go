@@ -85,9 +85,8 @@ func (r *result) drain() error {
 
 // readAhead frees the session for another statement while this result is still open.
 func (r *result) readAhead() {
-	if r.drain() == nil {
-		r.ctx = uninterrupted(r.ctx) // long values are loaded when they are read
-	}
+	_ = r.drain()                // next reports it, after the rows before it
+	r.ctx = uninterrupted(r.ctx) // long values are loaded when they are read
 	r.session.interrupt()
 }
 
@@ -97,26 +96,16 @@ func (r *result) next() (sql.Row, error) {
 		return nil, io.EOF
 	}
 	r.session.busy.Lock()
-	defer r.session.busy.Unlock()
+	defer r.session.leave()
 	if len(r.rows) > 0 {
 		row := r.rows[0]
 		r.rows = r.rows[1:]
 		return row, nil
 	}
-	if row, more := r.pullOpen(); more {
+	if row, more := r.pull(); more {
 		return row, nil
 	}
 	return nil, cmp.Or(r.err, io.EOF)
-}
-
-// pullOpen is pull for a result that the client holds, whose context ends with it.
-func (r *result) pullOpen() (sql.Row, bool) {
-	wasOpen := r.iter != nil
-	row, more := r.pull()
-	if wasOpen && !more {
-		r.session.interrupt()
-	}
-	return row, more
 }
 
 // close may be called at any point, and again.
@@ -125,11 +114,9 @@ func (r *result) close() {
 		return
 	}
 	r.session.busy.Lock()
-	defer r.session.busy.Unlock()
-	if r.rows = nil; r.iter != nil {
-		r.release()
-		r.session.interrupt()
-	}
+	defer r.session.leave()
+	r.rows = nil
+	r.release()
 }
 
 // forRoutine returns a finished result in the form that the procedure interpreter takes.

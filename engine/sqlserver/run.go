@@ -1,9 +1,9 @@
 package sqlserver
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -35,15 +35,16 @@ func (s *session) run(parent context.Context, st *statement, args []ast.Expr) (*
 		return nil, err
 	}
 	defer s.leave()
-	if show, ok := st.tree.(*ast.Show); ok && show.Type == "warnings" {
+	if show, ok := st.tree.(*ast.Show); ok && strings.EqualFold(show.Type, "warnings") {
 		s.client.ClearWarningCount()
 	} else {
 		s.client.ClearWarnings()
 	}
 	res, err := s.retrying(ctx, st, args)
-	if err != nil {
+	if s.rowsAffected = 0; err != nil {
 		return nil, interrupted(ctx, err)
 	}
+	s.rowsAffected = res.ok.RowsAffected
 	if res.iter != nil {
 		s.open = res
 	} else if res.hasRows() {
@@ -161,7 +162,10 @@ type routineRunner struct{}
 
 func (routineRunner) QueryWithBindings(ctx *sql.Context, text string, tree ast.Statement, _ map[string]ast.Expr, flags *sql.QueryFlags) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
 	s := sessionOf(ctx)
-	if err := cmp.Or(ctx.Err(), guard.Routine(tree, s.engine.name)); err != nil {
+	if err := ctx.Err(); err != nil {
+		panic(err) // a procedure's handler could swallow an error and loop on; executeCall recovers
+	}
+	if err := guard.Routine(tree, s.engine.name); err != nil {
 		return nil, nil, nil, err
 	}
 	if !definesStoredText(tree) {

@@ -13,8 +13,8 @@ import (
 	"github.com/dolthub/dolt/go/libraries/doltcore/table/editor"
 	"github.com/dolthub/dolt/go/libraries/utils/config"
 	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/vitess/go/mysql"
 
+	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
 )
 
@@ -34,6 +34,9 @@ type session struct {
 	locked       *startingPoint
 	nextReadOnly bool
 	loaded       loadedState
+	// pin keeps the data in use from garbage collection, and temporaryPin the temporary tables.
+	pin, temporaryPin pin
+	rowsAffected      uint64
 	// open is the result that is still reading from the session.
 	open *result
 
@@ -108,8 +111,30 @@ func (s *session) enter(parent context.Context, text string) (*sql.Context, erro
 func (s *session) leave() {
 	if s.open == nil {
 		s.interrupt()
+		if s.tx == nil && s.locked == nil {
+			s.pin.drop()
+		}
 	}
 	s.busy.Unlock()
+}
+
+// pin is a hold on the store's chunks. The zero value holds nothing.
+type pin struct{ release func() }
+
+func (p *pin) drop() {
+	if p.release != nil {
+		p.release()
+		p.release = nil
+	}
+}
+
+// snapshotNow takes the host's current data and holds on to it.
+func (s *session) snapshotNow() startingPoint {
+	snapshot := s.engine.host.Snapshot()
+	root := snapshot.Root()
+	s.pin.drop()
+	s.pin.release = s.engine.store.Pin(root)
+	return startingPoint{snapshot: snapshot, hash: root}
 }
 
 // interrupt cancels the running statement. Any goroutine may call it.
@@ -140,7 +165,9 @@ func (s *session) close() {
 	if s.open != nil {
 		s.open.finish(ErrClosed)
 	}
-	s.tx = nil
+	s.tx, s.locked = nil, nil
+	s.pin.drop()
+	s.temporaryPin.drop()
 	// A lock that cannot be released is one that the session no longer holds.
 	_, _ = s.engine.locks.ReleaseAll(sql.NewContext(context.Background(), sql.WithSession(s.dolt)))
 	s.engine.mu.Lock()
@@ -172,7 +199,7 @@ func (s *session) showDatabases() sql.RowIter {
 
 func (s *session) noSuchDatabase(name string) error {
 	if slices.ContainsFunc(s.databases(), func(other string) bool { return strings.EqualFold(other, name) }) {
-		return newError(mysql.ERSpecifiedAccessDenied, "a statement can reach only the database in use: run USE %s first", QuoteName(name))
+		return guard.OtherDatabase(name)
 	}
 	return sql.ErrDatabaseNotFound.New(name)
 }

@@ -66,8 +66,7 @@ func (s *session) begin(ctx *sql.Context) error {
 	case s.locked != nil:
 		tx.startingPoint = *s.locked
 	default:
-		tx.snapshot = s.engine.host.Snapshot()
-		tx.hash = tx.snapshot.Root()
+		tx.startingPoint = s.snapshotNow()
 	}
 	if tx.base == nil || hashOf(tx.base) != tx.hash {
 		var err error

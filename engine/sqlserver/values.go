@@ -97,8 +97,17 @@ func textOf(ctx *sql.Context, kind sql.Type, value any) (string, error) {
 	if value == nil {
 		return "", nil
 	}
-	encoded, err := kind.SQL(ctx, nil, value)
+	encoded, err := encode(ctx, kind, value)
 	return string(encoded.Raw()), err
+}
+
+// encode spells a value for a client. The engine's own JSON is spaced in several ways.
+func encode(ctx *sql.Context, kind sql.Type, value any) (sqltypes.Value, error) {
+	if document, ok := value.(sql.JSONWrapper); ok && types.IsJSON(kind) {
+		text, err := types.JsonToMySqlString(ctx, document)
+		return sqltypes.MakeTrusted(sqltypes.TypeJSON, []byte(text)), err
+	}
+	return kind.SQL(ctx, nil, value)
 }
 
 // scanTypeOf is the Go type in which database/sql gets a column's values.

@@ -50,6 +50,9 @@ func (s *session) atomically(ctx *sql.Context, write func() error) (err error) {
 }
 
 func (s *session) executeWrite(ctx *sql.Context, st *statement, args []ast.Expr) (res *result, err error) {
+	if _, fromFile := st.tree.(*ast.Load); fromFile && s.client.port == nil {
+		return nil, &guard.Refusal{What: "LOAD DATA LOCAL", Why: "only a MySQL client can send a file; use import"}
+	}
 	direct := !s.inRoutine()
 	if direct {
 		s.ids.Begin(s.client.insertID)
@@ -135,6 +138,9 @@ func (s *session) noteTemporary() error {
 		s.tx.journal.truncated = true
 	}
 	s.tx.derived, s.client.customized = true, true
+	if s.temporaryPin.release == nil {
+		s.temporaryPin.release = s.engine.store.Pin()
+	}
 	return err
 }
 

@@ -13,7 +13,13 @@ import (
 )
 
 // Refusal says what was refused and why.
-type Refusal struct{ What, Why string }
+type Refusal struct {
+	What, Why string
+	// Database is set when the statement might be allowed in that database.
+	Database string
+}
+
+func refuse(what, why string) *Refusal { return &Refusal{What: what, Why: why} }
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%s is refused: %s", r.What, r.Why) }
 
@@ -28,9 +34,9 @@ func Function(name string) error {
 	case functions[name]:
 		return nil
 	case name == "load_file":
-		return &Refusal{"LOAD_FILE", whyFiles}
+		return refuse("LOAD_FILE", whyFiles)
 	default:
-		return &Refusal{"function " + name, "DoltSwarm has no function of that name"}
+		return refuse("function "+name, "DoltSwarm has no function of that name")
 	}
 }
 
@@ -51,7 +57,7 @@ func Node(node sql.Node) error {
 		}
 	case *plan.Into:
 		if node.Outfile != "" || node.Dumpfile != "" {
-			return &Refusal{"SELECT INTO a file", whyFiles}
+			return refuse("SELECT INTO a file", whyFiles)
 		}
 	case *plan.StartTransaction, *plan.Commit, *plan.Rollback,
 		*plan.CreateSavepoint, *plan.RollbackSavepoint, *plan.ReleaseSavepoint:
@@ -62,15 +68,15 @@ func Node(node sql.Node) error {
 }
 
 // ErrTransactionInTrigger refuses a statement that would end a transaction in the middle of a write.
-var ErrTransactionInTrigger = &Refusal{"starting or ending a transaction in a trigger", "a trigger is part of the statement that fired it"}
+var ErrTransactionInTrigger = refuse("starting or ending a transaction in a trigger", "a trigger is part of the statement that fired it")
 
 func systemVariable(variable *expression.SystemVar) error {
 	name := strings.ToLower(variable.Name)
 	if scope, ok := variable.Scope.(*sql.MysqlScope); !ok || scope.Type != sql.SystemVariableScope_Session {
-		return &Refusal{"setting " + name + " globally", "only a session's own variables may be set"}
+		return refuse("setting "+name+" globally", "only a session's own variables may be set")
 	}
 	if !variables[name] {
-		return &Refusal{"setting " + name, "it is not one of the variables that a session may change"}
+		return refuse("setting "+name, "it is not one of the variables that a session may change")
 	}
 	return nil
 }

@@ -31,12 +31,12 @@ func (c checker) statement(statement ast.Statement) error {
 		return nil
 	case ast.SelectStatement:
 		if into := s.GetInto(); into != nil && (into.Outfile != "" || into.Dumpfile != "") {
-			return &Refusal{"SELECT INTO a file", whyFiles}
+			return refuse("SELECT INTO a file", whyFiles)
 		}
 		return nil
 	case *ast.Explain:
 		if _, reads := s.Statement.(ast.SelectStatement); s.Analyze && !reads {
-			return &Refusal{"EXPLAIN ANALYZE of a write", "it would change the data; use EXPLAIN PLAN"}
+			return refuse("EXPLAIN ANALYZE of a write", "it would change the data; use EXPLAIN PLAN")
 		}
 		return c.statement(s.Statement)
 	case *ast.Insert:
@@ -47,7 +47,7 @@ func (c checker) statement(statement ast.Statement) error {
 		return c.writableAll(s.TableExprs...)
 	case *ast.Load:
 		if !bool(s.Local) || c.inRoutine {
-			return &Refusal{"LOAD DATA from a server file", whyFiles}
+			return refuse("LOAD DATA from a server file", whyFiles)
 		}
 		return c.writable(s.Table)
 	case *ast.DDL:
@@ -65,7 +65,7 @@ func (c checker) statement(statement ast.Statement) error {
 		if s.Action == ast.CreateStr && s.IfNotExists && strings.EqualFold(s.DBName, c.database) {
 			return nil
 		}
-		return &Refusal{strings.ToUpper(s.Action) + " DATABASE", "databases are made and removed in the app or with ddolt"}
+		return refuse(strings.ToUpper(s.Action)+" DATABASE", "databases are made and removed in the app or with ddolt")
 	case *ast.CreateUser, *ast.RenameUser, *ast.DropUser, *ast.CreateRole, *ast.DropRole,
 		*ast.GrantPrivilege, *ast.GrantRole, *ast.GrantProxy, *ast.RevokePrivilege, *ast.RevokeRole, *ast.RevokeProxy:
 		return errAccounts
@@ -79,10 +79,10 @@ func (c checker) statement(statement ast.Statement) error {
 		return nil
 	}
 	keyword, _, _ := strings.Cut(ast.String(statement), " ")
-	return &Refusal{"this " + strings.ToUpper(keyword) + " statement", "it is not one of the statements that DoltSwarm runs"}
+	return refuse("this "+strings.ToUpper(keyword)+" statement", "it is not one of the statements that DoltSwarm runs")
 }
 
-var errAccounts = &Refusal{"managing users and grants", "the member list says who may use a database"}
+var errAccounts = refuse("managing users and grants", "the member list says who may use a database")
 
 // blockOf returns the statements inside a routine's flow control.
 func blockOf(statement ast.Statement) (inner []ast.Statement, ok bool) {
@@ -124,9 +124,9 @@ func (c checker) call(call *ast.Call) error {
 	name := call.ProcName.Name.Lowered()
 	switch {
 	case doltdb.HasDoltPrefix(name):
-		return &Refusal{"procedure " + name, whyHistory}
+		return refuse("procedure "+name, whyHistory)
 	case name == ResolveProcedure && c.inRoutine:
-		return &Refusal{ResolveProcedure + " in a trigger or procedure", "call it as a statement of its own"}
+		return refuse(ResolveProcedure+" in a trigger or procedure", "call it as a statement of its own")
 	default:
 		return c.own(call.ProcName.Qualifier.String())
 	}
@@ -138,7 +138,7 @@ func (c checker) definition(ddl *ast.DDL) error {
 	var body ast.Statement
 	switch {
 	case ddl.EventSpec != nil:
-		return &Refusal{"a scheduled event", "it would run on every member; schedule a ddolt sql command on one device"}
+		return refuse("a scheduled event", "it would run on every member; schedule a ddolt sql command on one device")
 	case !ddl.User.IsEmpty():
 		return errAccounts
 	case ddl.ViewSpec != nil:
@@ -169,7 +169,7 @@ func (c checker) writableAll(tables ...ast.TableExpr) error {
 		switch table := table.(type) {
 		case *ast.AliasedTableExpr:
 			if table.AsOf != nil {
-				return &Refusal{"writing to a table AS OF the past", "history cannot be changed; read it in a subquery"}
+				return refuse("writing to a table AS OF the past", "history cannot be changed; read it in a subquery")
 			}
 			if name, ok := table.Expr.(ast.TableName); ok {
 				err = c.writable(name)
@@ -188,7 +188,7 @@ func (c checker) writableAll(tables ...ast.TableExpr) error {
 
 func (c checker) writable(table ast.TableName) error {
 	if name := table.Name.String(); Reserved(name) {
-		return &Refusal{"writing to " + name, "that name is kept for the system's own tables, which are read-only"}
+		return refuse("writing to "+name, "that name is kept for the system's own tables, which are read-only")
 	}
 	return c.own(table.DbQualifier.String())
 }
@@ -200,9 +200,9 @@ func (c checker) own(database string) error {
 	return OtherDatabase(database)
 }
 
-// OtherDatabase is the refusal of a write to another database or to a branch.
+// OtherDatabase is the refusal to reach a second database or to write to a branch.
 func OtherDatabase(name string) error {
-	return &Refusal{"writing to " + name, "a statement may change only the database in use, and branches and history are read-only"}
+	return &Refusal{What: "this use of " + name, Why: "a transaction stays in one database, and branches and history are read-only", Database: name}
 }
 
 // ResolveProcedure settles conflicts. It is the only built-in procedure.
