@@ -13,6 +13,7 @@ import (
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/planbuilder"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver/bulk"
@@ -53,6 +54,22 @@ func Load(ctx context.Context, connection *stdsql.Conn, into Loading, rows iter.
 		}
 		return err
 	})
+}
+
+// Checkpoint returns a function that takes a draft's connection back to where it
+// is now, whatever was committed to the draft in between. Call both outside a transaction.
+func Checkpoint(connection *stdsql.Conn) (undo func(), err error) {
+	err = connection.Raw(func(raw any) error {
+		c, ok := raw.(*conn)
+		if !ok || c.session.draft == nil || c.session.inTransaction() {
+			return errors.New("this needs the connection of a draft, with no transaction open")
+		}
+		draft := c.session.draft
+		now, journal := draft.resume()
+		undo = func() { draft.advance(now.hash, journal) }
+		return nil
+	})
+	return undo, err
 }
 
 func (s *session) loadRows(ctx *sql.Context, into Loading, source *loadSource, rows iter.Seq2[LoadRow, error]) error {
@@ -182,7 +199,9 @@ func convertLoaded(ctx *sql.Context, column *sql.Column, value any) (any, error)
 
 func (l *loadSource) Schema() (columns sql.Schema) {
 	for _, name := range l.columns {
-		columns = append(columns, l.design[slices.IndexFunc(l.design, func(c *sql.Column) bool { return strings.EqualFold(c.Name, name) })])
+		column := l.design[slices.IndexFunc(l.design, func(c *sql.Column) bool { return strings.EqualFold(c.Name, name) })].Copy()
+		column.Source = planbuilder.OnDupValuesPrefix // where VALUES(name) looks
+		columns = append(columns, column)
 	}
 	return columns
 }

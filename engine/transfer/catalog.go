@@ -10,14 +10,17 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
 	"github.com/doltswarm/doltswarm/engine/transfer/cell"
+	"github.com/doltswarm/doltswarm/engine/transfer/lex"
 )
 
 // catalog lists the tables and views of a database, by name.
 type catalog []*table
 
 type table struct {
-	name       string
-	view       bool
+	name string
+	view bool
+	// definition is the CREATE TABLE statement.
+	definition string
 	columns    []column
 	indexes    []*index
 	references []*reference
@@ -81,6 +84,14 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, t := range tables {
+		if t.view {
+			continue
+		}
+		if err := conn.QueryRowContext(ctx, "SHOW CREATE TABLE "+quoteName(t.name)).Scan(&owner, &t.definition); err != nil {
+			return nil, err
+		}
+	}
 	// each visits the rows of information_schema that are about the tables above.
 	each := func(query string, targets []any, visit func(*table)) error {
 		return eachRow(ctx, conn, query, append([]any{&owner}, targets...), func() {
@@ -96,7 +107,7 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 		FROM information_schema.columns WHERE table_schema = DATABASE() ORDER BY ordinal_position`,
 		[]any{&c.name, &kind, &c.required, &c.fallback, &extra}, func(t *table) {
 			c.kind = columnType(kind)
-			c.counter, c.computed = strings.Contains(extra, "auto_increment"), strings.Contains(extra, " GENERATED")
+			c.counter, c.computed = strings.Contains(extra, "auto_increment"), t.generates(c.name)
 			c.formula = strings.Contains(extra, "DEFAULT_GENERATED")
 			t.columns = append(t.columns, c)
 		})
@@ -132,6 +143,13 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 			last := t.references[len(t.references)-1]
 			last.columns, last.parentColumns = append(last.columns, part), append(last.parentColumns, parentPart)
 		})
+}
+
+// generates reports whether a column is generated, which information_schema does not say.
+func (t *table) generates(column string) bool {
+	_, rest, _ := strings.Cut(t.definition, "\n  "+quoteName(column)+" ")
+	line, _, _ := strings.Cut(rest, "\n")
+	return slices.ContainsFunc(lex.Words(line, lex.MySQL, -1), func(word lex.Token) bool { return word.Is("GENERATED") })
 }
 
 // columnType reads a type as the database spells it.

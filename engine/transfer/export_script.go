@@ -40,13 +40,11 @@ func (w *scriptWriter) endInsert() {
 	w.pending = 0
 }
 
-func (w *scriptWriter) begin(ctx context.Context, t *table) error {
+func (w *scriptWriter) begin(_ context.Context, t *table) error {
 	w.endInsert()
-	create := "CREATE TABLE " + quoteName(t.name) + " (" + join(t.columns, func(c column) string { return quoteName(c.name) + " " + c.kind.SQL }) + ")"
-	if !t.view {
-		if err := w.conn.QueryRowContext(ctx, "SHOW CREATE TABLE "+quoteName(t.name)).Scan(new(string), &create); err != nil {
-			return err
-		}
+	create := t.definition
+	if t.view {
+		create = "CREATE TABLE " + quoteName(t.name) + " (" + join(t.columns, func(c column) string { return quoteName(c.name) + " " + c.kind.SQL }) + ")"
 	}
 	w.print("\n" + create + ";\n")
 	w.insert = "INSERT INTO " + quoteName(t.name) + " (" + join(t.columns, func(c column) string { return quoteName(c.name) }) + ") VALUES\n"

@@ -39,7 +39,7 @@ func newSQLiteWriter(ctx context.Context, e *exporter, path string) (*sqliteWrit
 	return w, nil
 }
 
-func (w *sqliteWriter) begin(ctx context.Context, t *table) error {
+func (w *sqliteWriter) begin(ctx context.Context, t *table) (err error) {
 	name := source.SQLiteName
 	var parts []string
 	for _, c := range t.columns {
@@ -70,11 +70,7 @@ func (w *sqliteWriter) begin(ctx context.Context, t *table) error {
 			parts = append(parts, r.clause(name))
 		}
 	}
-	checks, err := w.checks(ctx, t)
-	if err != nil {
-		return err
-	}
-	if _, err := w.tx.ExecContext(ctx, "CREATE TABLE "+name(t.name)+" (\n  "+strings.Join(append(parts, checks...), ",\n  ")+"\n)"); err != nil {
+	if _, err := w.tx.ExecContext(ctx, "CREATE TABLE "+name(t.name)+" (\n  "+strings.Join(append(parts, w.checks(t)...), ",\n  ")+"\n)"); err != nil {
 		return err
 	}
 	w.table = t
@@ -138,15 +134,8 @@ func (w *sqliteWriter) defaultClause(t *table, c column) string {
 }
 
 // checks returns the table's checks that mean the same in SQLite.
-func (w *sqliteWriter) checks(ctx context.Context, t *table) (kept []string, err error) {
-	if t.view {
-		return nil, nil
-	}
-	var create string
-	if err := w.conn.QueryRowContext(ctx, "SHOW CREATE TABLE "+quoteName(t.name)).Scan(new(string), &create); err != nil {
-		return nil, err
-	}
-	for _, check := range lex.Checks(create, lex.MySQL) {
+func (w *sqliteWriter) checks(t *table) (kept []string) {
+	for _, check := range lex.Checks(t.definition, lex.MySQL) {
 		portable := true
 		for _, token := range check {
 			portable = portable && (token.Kind == lex.Name || token.Portable() || token.Kind == lex.String && !strings.Contains(token.Text, `\`))
@@ -157,7 +146,7 @@ func (w *sqliteWriter) checks(ctx context.Context, t *table) (kept []string, err
 			w.note("A check of %s is left out, since it may mean something else in SQLite: %s.", t.name, lex.Join(check))
 		}
 	}
-	return kept, nil
+	return kept
 }
 
 func (w *sqliteWriter) write(cells []cell.Cell) (err error) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/doltswarm/doltswarm/engine/sqlserver"
 	"github.com/doltswarm/doltswarm/engine/transfer/cell"
 	"github.com/doltswarm/doltswarm/engine/transfer/source"
 )
@@ -79,9 +80,19 @@ func (m meter) within(from, to float64) func(share float64) {
 }
 
 // sessionSettings are those that an import or a dump changes.
-var sessionSettings = []string{"foreign_key_checks", "unique_checks", "sql_mode", "time_zone"}
+var sessionSettings = []string{"foreign_key_checks", "unique_checks", "sql_mode", "time_zone", "autocommit"}
 
 func inTransaction(ctx context.Context, conn *sql.Conn, work func() error) (err error) {
+	// A rollback is not enough, since a script can commit, through a procedure for one.
+	undo, err := sqlserver.Checkpoint(conn)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			undo()
+		}
+	}()
 	saved := join(sessionSettings, func(name string) string { return "@import_" + name + " = @@" + name })
 	if _, err := conn.ExecContext(ctx, "SET "+saved); err != nil {
 		return err

@@ -89,8 +89,20 @@ func importScript(ctx context.Context, conn *sql.Conn, path string, opts Options
 		return err
 	}
 	inserted, dropped := map[string]int64{}, map[string]bool{}
+	var current catalog // nil when a statement may have changed it
 	err = eachStatement(ctx, path, meter(opts.Progress).within(0, 0.97), func(script *dump.Script, statement dump.Statement) error {
-		result, err := conn.ExecContext(ctx, script.Adapt(statement))
+		text := script.Adapt(statement)
+		if statement.Action == dump.Insert && script.Generates {
+			if current == nil {
+				if current, err = readCatalog(ctx, conn); err != nil {
+					return err
+				}
+			}
+			text = dump.WithoutComputed(text, current.dumpColumns(statement.Table))
+		} else {
+			current = nil
+		}
+		result, err := conn.ExecContext(ctx, text)
 		if err != nil {
 			return shorten(err)
 		}
@@ -123,6 +135,15 @@ func importScript(ctx context.Context, conn *sql.Conn, path string, opts Options
 	}
 	// Dumps turn the checks off while they run.
 	return checkReferences(ctx, conn, after, func(string) bool { return true })
+}
+
+func (c catalog) dumpColumns(table string) (columns []dump.Column) {
+	if t := c.find(table); t != nil {
+		for _, own := range t.columns {
+			columns = append(columns, dump.Column{Name: own.name, Computed: own.computed})
+		}
+	}
+	return columns
 }
 
 // shorten cuts an error that quotes a whole statement.

@@ -88,6 +88,9 @@ func (t Type) Long() bool {
 	return t.Family == JSON || strings.HasSuffix(t.SQL, "TEXT") || strings.HasSuffix(t.SQL, "BLOB")
 }
 
+// Numeric reports whether values are read as numbers.
+func (t Type) Numeric() bool { return t.Family == Integer || t.Family == Decimal || t.Family == Float }
+
 const longest = 1<<31 - 1
 
 var namedTypes = map[string]Type{

@@ -61,7 +61,7 @@ type Profile struct {
 	booleans, times, hex      int64
 	binary                    bool
 	extents                   [len(marks)]extent
-	spaced                    int64
+	spaced, dayNumbers        int64
 	currency                  string
 	ordersOut                 [len(orders)]bool
 	timed, fractional         bool
@@ -116,6 +116,9 @@ func (p *Profile) addNumber(text string, exact bool, line int) bool {
 	}
 	if n.currency != "" {
 		p.currency = n.currency
+	}
+	if len(n.whole) == 5 && n.whole >= "30000" && n.whole < "60000" {
+		p.dayNumbers++
 	}
 	if n.spaced {
 		p.spaced++
@@ -186,6 +189,9 @@ func (p *Profile) Style(given Style) Style {
 	}
 	return given
 }
+
+// MayBeDays reports whether every cell could be a spreadsheet's number for a day of our times.
+func (p *Profile) MayBeDays() bool { return p.Filled > 0 && p.dayNumbers == p.Filled }
 
 // Unclear returns the values that may have more than one meaning in a column of the family.
 func (p *Profile) Unclear(family Family) []Sighting {

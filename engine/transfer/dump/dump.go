@@ -38,6 +38,10 @@ type Statement struct {
 type Script struct {
 	// Database is the name that the script gives its own database.
 	Database string
+	// Generates is set once a table has been defined with a generated column.
+	Generates bool
+	// namesake is set once a table has the name of the database, which then may mean either.
+	namesake bool
 }
 
 var skipped = regexp.MustCompile(`^(?:(?:UN)?LOCK TABLES? |BEGIN (?:WORK )?$|START TRANSACTION |COMMIT |FLUSH |ANALYZE |OPTIMIZE |` +
@@ -67,6 +71,8 @@ func (s *Script) Read(text string) (Statement, error) {
 		return statement, errors.New("an import is one transaction, so a script cannot roll part of it back: remove ROLLBACK and what it undoes")
 	case starts("CREATE TABLE ", "CREATE OR REPLACE TABLE "):
 		statement.Action, statement.Table = CreateTable, subject(words)
+		s.Generates = s.Generates || strings.Contains(text, "GENERATED ALWAYS")
+		s.namesake = s.namesake || strings.EqualFold(statement.Table, s.Database)
 	case starts("DROP TABLE "):
 		statement.Action, statement.Table = DropTable, subject(words)
 	case starts("INSERT ", "REPLACE "):
@@ -93,12 +99,22 @@ func subject(words []lex.Token) string {
 var (
 	// ownCollation matches the Unicode collations that only MariaDB has.
 	ownCollation = regexp.MustCompile(`^(?i)(utf8mb[34]|utf8)_uca1400_(?:nopad_)?(a[is]_c[is])$`)
+	// ownTypes matches, as a dump lays out a column, the types that only MariaDB has.
+	ownTypes = regexp.MustCompile("(?m)^  `[^`\n]+` (year\\(4\\)|uuid\\b|inet[46]\\b)")
 	// ownModes matches the SQL modes that only MariaDB and old MySQL have.
 	ownModes = regexp.MustCompile(`,NO_AUTO_CREATE_USER\b|\bNO_AUTO_CREATE_USER,?`)
 )
 
+var standInTypes = map[string]string{"year(4)": "year", "uuid": "char(36)", "inet4": "varchar(15)", "inet6": "varchar(45)"}
+
 // Adapt respells what MySQL or MariaDB accept and Dolt does not.
 func (s *Script) Adapt(statement Statement) string {
+	if statement.Action == CreateTable {
+		statement.Text = ownTypes.ReplaceAllStringFunc(statement.Text, func(column string) string {
+			at := strings.LastIndexByte(column, ' ') + 1
+			return column[:at] + standInTypes[column[at:]]
+		})
+	}
 	var out strings.Builder
 	out.Grow(len(statement.Text))
 	var held lex.Token // waits for the next token, which may show that it is not wanted
@@ -115,7 +131,7 @@ func (s *Script) Adapt(statement Statement) string {
 			}
 		case token.Is("=") && held.Is("DEFINER") && statement.Action == Other && !setting:
 			definer, held.Text, text = true, "", ""
-		case token.Is(".") && s.Database != "" && held.Kind != lex.String && strings.EqualFold(held.Unquoted(), s.Database) && !strings.EqualFold(statement.Table, s.Database):
+		case token.Is(".") && s.Database != "" && held.Kind != lex.String && strings.EqualFold(held.Unquoted(), s.Database) && !s.namesake:
 			held.Text, text = "", ""
 		case token.Kind == lex.String && !utf8.ValidString(text):
 			text = " X'" + hex.EncodeToString(unescape(text)) + "'"

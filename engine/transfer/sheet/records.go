@@ -28,9 +28,6 @@ type field struct {
 }
 
 func newRecords(r io.Reader, separator byte) *records {
-	if separator == 0 {
-		separator = '\n'
-	}
 	s := &records{Scanner: bufio.NewScanner(r), separator: separator, next: 1}
 	s.Buffer(make([]byte, sampleBytes), MaxRowBytes)
 	s.Split(s.split)

@@ -3,6 +3,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -60,7 +61,7 @@ func OpenText(file *os.File, usual byte) (Sheet, error) {
 	rows := func(ctx context.Context, progress func(float64)) iter.Seq2[cell.Row, error] {
 		return func(yield func(cell.Row, error) bool) {
 			source := raw()
-			records := newRecords(decode(source), separator)
+			records := newRecords(decode(source), cmp.Or(separator, usual))
 			for count := 0; records.Scan(); count++ {
 				if count%1024 == 0 {
 					if err := ctx.Err(); err != nil {

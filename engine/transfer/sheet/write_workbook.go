@@ -123,7 +123,7 @@ func sheetValue(c cell.Cell, t cell.Type) any {
 		if t.Scale > 0 {
 			digits = strings.TrimRight(digits, "0")
 		}
-		if number, err := strconv.ParseFloat(c.Text, 64); err == nil && (len(digits) <= 15 || t.Family == cell.Float) {
+		if number, err := strconv.ParseFloat(c.Text, 64); err == nil && len(digits) <= 15 {
 			return number
 		}
 	case t.Family == cell.Date || t.Family == cell.DateTime:

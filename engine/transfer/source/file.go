@@ -181,28 +181,6 @@ func (f *File) dropLooseEnds(t *Table) {
 	})
 }
 
-// Remarks tells what a person may not expect of the types that the columns now have.
-func (f *File) Remarks() []string {
-	notes := slices.Clone(f.Notes)
-	for _, t := range f.Chosen() {
-		for _, c := range t.Chosen() {
-			remarks := c.profile.Remarks(c.Type, t.unit)
-			if c.Fixed && c.Type.Family == cell.String {
-				remarks = nil
-			}
-			if s := c.profile.Unclear(c.Type.Family); f.opts.Decimal == "" && c.profile.Mark() == "" && len(s) == 1 && s[0].Line > 0 {
-				if value, err := cell.Convert(cell.Cell{Text: s[0].Text, Kind: cell.Loose}, c.Type, c.style); err == nil {
-					remarks = append(remarks, fmt.Sprintf("follows the decimal mark of the rest of the file: %s on %s %d is read as %v", cell.Quote(s[0].Text), t.unit, s[0].Line, value))
-				}
-			}
-			for _, remark := range remarks {
-				notes = append(notes, fmt.Sprintf("Column %s of %s %s.", c.Name, t.Name, remark))
-			}
-		}
-	}
-	return notes
-}
-
 const sampleRows = 20
 
 // Preview shows the tables as they would be created.

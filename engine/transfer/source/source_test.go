@@ -95,6 +95,21 @@ func TestTypesComeFromTheWholeFile(t *testing.T) {
 	assert.Equal(t, []string{`Column b of t is kept as text, since "n/a" on line 30002 is not a plain number.`}, preview.Notes)
 }
 
+func TestDoubtfulReadingsAreNoted(t *testing.T) {
+	for content, note := range map[string]string{
+		"item,received\nx,45306\ny,45323\n": "spreadsheet's day numbers",
+		"item,qty\nx,1\nTotal,1\n":          "(line 3) looks like a total",
+		"item,qty\nx,\"1,200\"\n":           `"1,200" on line 2 is read as 1200`,
+		"item,cost\nx,€2\n":                 "the symbol is not stored",
+		"List\n\nitem,qty\nx,1\n":           "starts on line 3",
+	} {
+		preview, err := inspect(t, "t.csv", content, Options{})
+		require.NoError(t, err)
+		require.Len(t, preview.Notes, 1, content)
+		assert.Contains(t, preview.Notes[0], note)
+	}
+}
+
 func TestQuestionsAndOverrides(t *testing.T) {
 	const content = "day;weight;note\n03/03/2024;5;a\n01/02/2024;1.234;b\n"
 	preview, err := inspect(t, "t.csv", content, Options{})
