@@ -87,8 +87,9 @@ func (r *Replica) heartbeat(now Now, members Members) *protocol.Heartbeat {
 		Stamp:       protocol.Stamp{Run: r.config.Run, At: now.Elapsed},
 		Wall:        now.Wall,
 	}
+	// Counting from the wall clock keeps repeated crashes from driving the HLC ever further ahead.
 	if r.lease.Before(r.hlc) {
-		r.lease = protocol.HLC{Wall: min(r.hlc.Wall+r.config.Timeout.Microseconds(), protocol.MaxWall)}
+		r.lease = protocol.HLC{Wall: max(r.hlc.Wall+1, now.Wall+r.config.Timeout.Microseconds())}
 	}
 	if latest := r.clock.latestBy(r.config.Self); latest != nil {
 		heartbeat.Latest = latest.ID

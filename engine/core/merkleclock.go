@@ -47,6 +47,9 @@ type MerkleClock struct {
 	recent     *simplelru.LRU[protocol.EventCID, *Entry]
 	admissions map[protocol.DeviceID][]Dot
 	marks      marks
+	// counts and headsDigest are kept, because each heartbeat of each peer is compared with them.
+	counts      map[protocol.DeviceTag]uint64
+	headsDigest protocol.Digest
 }
 
 // NewMerkleClock returns an empty graph that is held in memory.
@@ -61,8 +64,12 @@ func restoreClock(archive Archive, stored Stored) *MerkleClock {
 		recent:     recent,
 		admissions: map[protocol.DeviceID][]Dot{},
 		marks:      marks{},
+		counts:     map[protocol.DeviceTag]uint64{},
 	}
-	clock.count = clock.Known().Count()
+	for _, head := range clock.chains {
+		clock.count += head.Dot.Seq
+		clock.counts[head.Author.Tag()] += head.Dot.Seq
+	}
 	for _, entry := range stored.Indexed {
 		clock.index(entry)
 	}
@@ -91,6 +98,8 @@ func (c *MerkleClock) AddEvent(event *protocol.Event) (*Entry, error) {
 		c.chains = append(c.chains, nil)
 	}
 	c.count++
+	c.counts[event.Author.Tag()]++
+	c.headsDigest = protocol.Digest{}
 	entry := &Entry{Event: event, Dot: dot, Past: past.with(dot), Arrival: c.count}
 	c.chains[dot.Chain] = entry
 	c.unsaved = append(c.unsaved, entry)
@@ -254,22 +263,17 @@ func (c *MerkleClock) latestBy(author protocol.DeviceID) *Entry {
 	return latest
 }
 
-func (c *MerkleClock) countBy(author protocol.DeviceTag) uint64 {
-	var count uint64
-	for _, head := range c.chains {
-		if head.Author.Tag() == author {
-			count += head.Dot.Seq
-		}
-	}
-	return count
-}
+func (c *MerkleClock) countBy(author protocol.DeviceTag) uint64 { return c.counts[author] }
 
 func (c *MerkleClock) digest() protocol.Digest {
-	hash := sha256.New()
-	for _, id := range idsOf(c.chains) {
-		hash.Write(id[:])
+	if c.headsDigest == (protocol.Digest{}) {
+		hash := sha256.New()
+		for _, id := range idsOf(c.chains) {
+			hash.Write(id[:])
+		}
+		copy(c.headsDigest[:], hash.Sum(nil))
 	}
-	return protocol.Digest(hash.Sum(nil)[:len(protocol.Digest{})])
+	return c.headsDigest
 }
 
 func (c *MerkleClock) markSaved(count int) {

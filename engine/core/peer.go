@@ -19,6 +19,8 @@ type heard struct {
 	// sent is the earliest it can have been sent on our Elapsed clock, if dated.
 	sent  time.Duration
 	dated bool
+	// matched is set once we hold all that it shows, which then stays true.
+	matched bool
 }
 
 // peer is what this member knows of another from its heartbeats.
@@ -151,6 +153,12 @@ func (r *Replica) hasLatest(beat *heard) (bool, error) {
 
 // matches reports whether we hold all that a heartbeat shows its sender to hold.
 func (r *Replica) matches(beat *heard) (bool, error) {
+	if r.tip.IsJoin() && sameSet(beat.Tip.Joined, r.tip.Parents) && beat.Tip.ID.Compare(r.tip.ID) < 0 {
+		return false, nil
+	}
+	if beat.matched {
+		return true, nil
+	}
 	var theirs uint64
 	for _, report := range beat.Reports {
 		if r.clock.countBy(report.Device) < report.Events {
@@ -161,13 +169,12 @@ func (r *Replica) matches(beat *heard) (bool, error) {
 	if theirs == r.clock.count && beat.HeadsDigest != r.clock.digest() {
 		return false, nil
 	}
-	if r.tip.IsJoin() && sameSet(beat.Tip.Joined, r.tip.Parents) && beat.Tip.ID.Compare(r.tip.ID) < 0 {
-		return false, nil
-	}
 	if here, err := r.hasLatest(beat); !here {
 		return false, err
 	}
-	return r.history.holds(beat.Tip)
+	var err error
+	beat.matched, err = r.history.holds(beat.Tip)
+	return beat.matched, err
 }
 
 // wantsPull reports whether it is time to pull from a peer. What a heartbeat
