@@ -36,3 +36,6 @@ var (
 // ClashError says that a transaction clashed with one that committed after it
 // began, and wrote nothing. SQL clients see it as MySQL error 1213.
 type ClashError = sqlserver.ClashError
+
+// SQLError is a failed statement, with the number that MySQL would give it.
+type SQLError = sqlserver.Error

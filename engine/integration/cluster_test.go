@@ -49,7 +49,9 @@ func newCluster(t testing.TB, names ...string) *cluster {
 	for _, name := range names {
 		c.add(c.config(name))
 	}
-	c.agree()
+	if len(names) > 0 {
+		c.agree()
+	}
 	return c
 }
 
@@ -63,28 +65,31 @@ func (c *cluster) config(name string) engine.NodeConfig {
 }
 
 func (c *cluster) add(config engine.NodeConfig) *member {
-	m := &member{t: c.t, name: config.DeviceName, config: config}
-	var err error
 	if len(c.members) == 0 {
-		m.Node, err = engine.OpenNode(config)
-	} else {
-		m.Node, err = engine.Join(bounded(c.t), config, c.members[0].invite(engine.InviteOptions{}), nil)
+		node, err := engine.OpenNode(config)
+		require.NoError(c.t, err)
+		return c.adopt(node, config)
 	}
+	node, err := engine.Join(bounded(c.t), config, c.members[0].invite(engine.InviteOptions{}), nil)
 	require.NoError(c.t, err)
+	return c.adopt(node, config)
+}
+
+func (c *cluster) join(name, code string) (*member, error) {
+	config := c.config(name)
+	node, err := engine.Join(bounded(c.t), config, code, nil)
+	if err != nil {
+		return nil, err
+	}
+	return c.adopt(node, config), nil
+}
+
+func (c *cluster) adopt(node *engine.Node, config engine.NodeConfig) *member {
+	m := &member{Node: node, t: c.t, name: config.DeviceName, config: config}
 	c.t.Cleanup(func() { require.NoError(c.t, m.Close()) })
 	m.run()
 	c.members = append(c.members, m)
 	return m
-}
-
-func (c *cluster) member(name string) *member {
-	for _, m := range c.members {
-		if m.name == name {
-			return m
-		}
-	}
-	c.t.Fatalf("there is no member %q", name)
-	return nil
 }
 
 func (c *cluster) pause() {
