@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -24,9 +25,8 @@ const (
 	idleJournalBytes = 16 << 20
 	busyJournalBytes = 256 << 20
 
-	// A GC catches up with the writers in rounds, until one is short or they are used up.
-	catchUpRounds = 8
-	shortRound    = 5 * time.Millisecond
+	// shortRound is a round of catching up with the writers that nobody would notice.
+	shortRound = 5 * time.Millisecond
 	// fetchWait is how long a GC waits for a moment with no fetch.
 	fetchWait = 2 * time.Second
 )
@@ -115,15 +115,18 @@ func (c *collection) walk(visit func(nbs.ToChunker, chunks.Chunk) error) *chunkW
 	}
 }
 
-// catchUp repeats a round of copying until little new turns up during one.
+// catchUp repeats a round of copying while that gains on the writers, and
+// there is still something to gain.
 func catchUp(round func() error) error {
-	for range catchUpRounds {
+	for last := time.Duration(math.MaxInt64); ; {
 		start := time.Now()
-		if err := round(); err != nil || time.Since(start) < shortRound {
+		err := round()
+		took := time.Since(start)
+		if err != nil || took < shortRound || took > last/2 {
 			return err
 		}
+		last = took
 	}
-	return nil
 }
 
 // archiveHistory copies what stays for ever into an archive of the old generation.
@@ -198,8 +201,12 @@ func (c *collection) replaceNewGeneration(ctx context.Context, inUse []hash.Hash
 		return err
 	}
 	defer func() { _ = sweeper.Close(ctx) }() // At worst it leaves a temporary file.
-	walk := c.walk(func(stored nbs.ToChunker, _ chunks.Chunk) error {
-		return sweeper.SaveHashes(ctx, []hash.Hash{stored.Hash()})
+	var batch []hash.Hash
+	walk := c.walk(func(stored nbs.ToChunker, _ chunks.Chunk) (err error) {
+		if batch = append(batch, stored.Hash()); len(batch) == readBatch {
+			err, batch = sweeper.SaveHashes(ctx, batch), batch[:0]
+		}
+		return err
 	})
 	if err := c.spare(ctx, walk, inUse...); err != nil {
 		return err
@@ -223,6 +230,9 @@ func (c *collection) replaceNewGeneration(ctx context.Context, inUse []hash.Hash
 		return err
 	}
 	if err := c.spare(ctx, walk, root); err != nil {
+		return err
+	}
+	if err := sweeper.SaveHashes(ctx, batch); err != nil {
 		return err
 	}
 	file, err := sweeper.Finalize(ctx)

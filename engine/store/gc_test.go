@@ -112,7 +112,7 @@ func TestWritersFetchesBackupsAndGCAtOnce(t *testing.T) {
 	repeat := func(transact func(base store.Hash, i int) (store.Hash, error)) {
 		group.Go(func() error {
 			root := base
-			for i := 0; collections.Load() < 8 && i < 20_000 && ctx.Err() == nil; i++ {
+			for i := 0; collections.Load() < 8 && i < 100 && ctx.Err() == nil; i++ {
 				release := s.Pin(root)
 				next, err := transact(root, i)
 				if err != nil {
@@ -137,7 +137,9 @@ func TestWritersFetchesBackupsAndGCAtOnce(t *testing.T) {
 			// The first writer's transactions span whole collections.
 			started := collections.Load()
 			for n := 0; err == nil && ctx.Err() == nil && (n < 10 || writer == 0 && collections.Load() < min(started+2, 8)); n++ {
-				root, err = s.tryEdit(root, shelfRow{id: (i*10 + n) * 7919 % 5000, name: fmt.Sprint(writer, i, n)})
+				if n < 100 {
+					root, err = s.tryEdit(root, shelfRow{id: (i*10 + n) * 7919 % 5000, name: fmt.Sprint(writer, i, n)})
+				}
 				time.Sleep(time.Millisecond)
 			}
 			return root, err

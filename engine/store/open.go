@@ -52,6 +52,9 @@ func (s *Store) openDatabase(ctx context.Context) (err error) {
 	if root, err := s.chunks.Root(ctx); err != nil || !root.IsEmpty() {
 		return err
 	}
+	if err := s.folder.syncParents(); err != nil {
+		return err
+	}
 	first, err := s.Commit(ctx, protocol.CommitSpec{Root: s.emptyRoot, Name: ownName, Email: ownEmail, Message: "Start empty"})
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/dolthub/dolt/go/libraries/doltcore/dbfactory"
+	"github.com/dolthub/dolt/go/libraries/utils/file"
 	"github.com/dolthub/dolt/go/store/chunks"
 	"github.com/dolthub/dolt/go/store/nbs"
 	"github.com/dolthub/dolt/go/store/types"
@@ -119,6 +120,11 @@ func (f *folder) tidy() error {
 		}
 	}
 	return errors.Join(os.MkdirAll(f.path(scratchPath), 0o700), os.WriteFile(f.path(inUseMarkPath), nil, 0o600))
+}
+
+// syncParents makes a new folder's directories durable. Dolt syncs only the innermost.
+func (f *folder) syncParents() error {
+	return errors.Join(file.SyncDirectoryHandle(f.path("")), file.SyncDirectoryHandle(f.dir), file.SyncDirectoryHandle(filepath.Dir(f.dir)))
 }
 
 // makePrivate narrows the files that Dolt creates for everyone to read.
