@@ -65,7 +65,7 @@ func (n *node) checkFreshness() {
 	w, now := n.world, n.now()
 	for device, point := range n.replica.Freshness(now, n.current().Members) {
 		author := w.nodes[deviceNumber(device)]
-		if author == n {
+		if author == n || author.restored {
 			continue
 		}
 		author.vouched = author.vouched.Max(point.HLC)
@@ -89,8 +89,8 @@ func (n *node) checkWrite(event *protocol.Event, base model) *fact {
 	}
 	made.writtenOn = made.past.without(base.unapplied)
 	must(made.past.covers(base.covered.without(base.unapplied)), "%s wrote on events that are not its ancestors", n)
-	must(made.past.covers(n.written), "%s wrote an event that does not follow its earlier ones", n)
-	must(n.vouched.Before(event.HLC), "%s wrote at %v, though others had all its writes up to %v", n, event.HLC, n.vouched)
+	must(n.restored || made.past.covers(n.written), "%s wrote an event that does not follow its earlier ones", n)
+	must(n.restored || n.vouched.Before(event.HLC), "%s wrote at %v, though others had all its writes up to %v", n, event.HLC, n.vouched)
 	made.past.add(made.number)
 	return made
 }

@@ -1,6 +1,11 @@
 package sim
 
-import "time"
+import (
+	"time"
+
+	"github.com/doltswarm/doltswarm/engine/core"
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
 
 const (
 	day  = 24 * time.Hour
@@ -45,6 +50,45 @@ func (w *world) sleep(n *node) {
 	w.logf("%s sleeps for %v", n, length)
 	n.asleepUntil = w.time + length
 	n.awakeFrom += length
+}
+
+// stall leaves a device chatting but unable to catch up, for longer than the others' patience.
+func (w *world) stall(n *node) {
+	n.stalledUntil = w.time + w.between(0, 2*w.timing.Patience)
+	w.logf("%s stalls until %v", n, n.stalledUntil)
+}
+
+// backUpOrRestore takes a backup, or goes back to it if that loses no event for good.
+func (w *world) backUpOrRestore(n *node) {
+	n.save()
+	if n.backup == nil {
+		n.backup = new(n.disk)
+		return
+	}
+	var elsewhere set
+	for _, other := range w.where(func(other *node) bool { return other != n }) {
+		for _, entry := range other.log {
+			elsewhere.add(w.oracle.numbers[entry.ID])
+		}
+	}
+	if !elsewhere.covers(n.known) {
+		return
+	}
+	w.logf("%s is restored from a backup", n)
+	w.stats.Restores++
+	backup := n.backup
+	commits, err := core.MissingCommits(backup.savedTip.id, nil, backup.archive.NewestFirst())
+	succeed(err)
+	n.disk, n.backup, n.restored = disk{}, nil, true
+	n.boot()
+	var events []*protocol.Event
+	for _, entry := range backup.log {
+		events = append(events, entry.Event)
+	}
+	n.receive(events...)
+	succeed(n.replica.Heal(commits))
+	n.save()
+	n.transact()
 }
 
 // stepClock sets a wall clock wrong, or right again. A step forward cannot be

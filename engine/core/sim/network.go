@@ -19,6 +19,8 @@ const (
 type weather struct {
 	latency                 time.Duration
 	lossOdds, duplicateOdds int
+	// fetch is added to each pull, for its chunks.
+	fetch time.Duration
 	// A straggler takes up to straggle, and so is overtaken.
 	straggleOdds int
 	straggle     time.Duration
@@ -58,7 +60,7 @@ func (w *world) deliver(to *node, arrive func()) {
 
 func (w *world) push(from *node, event *protocol.Event) {
 	for _, to := range w.nodes {
-		if w.linked(from, to) && !w.oneIn(w.lossOdds) {
+		if w.linked(from, to) && w.time >= to.stalledUntil && !w.oneIn(w.lossOdds) {
 			w.deliver(to, func() { to.receive(event) })
 		}
 	}
@@ -112,15 +114,17 @@ func (n *node) pull(from *node, forked bool) {
 	}
 	from.later(w.delay(), func() {
 		events, commits := from.serve(request)
+		heads := from.archive.Stored().Chains
 		if w.oneIn(w.lossOdds) {
-			events, commits = events[:w.random.IntN(len(events)+1)], nil
+			events, commits, heads = events[:w.random.IntN(len(events)+1)], nil, nil
 		}
 		if n.run != run || !w.reaches(from, n) {
 			return
 		}
-		n.later(w.delay(), func() {
+		n.later(w.delay()+w.between(w.fetch/2, w.fetch), func() {
 			n.pullEnds = 0
-			if n.receive(events...) {
+			lacks := func(head *core.Entry) bool { return !n.known.has(w.oracle.numbers[head.ID]) }
+			if n.receive(events...) && !slices.ContainsFunc(heads, lacks) {
 				succeed(n.replica.Heal(commits))
 			} else if !forked {
 				n.pull(from, true)
@@ -156,7 +160,7 @@ func (w *world) handOver() {
 	for _, refused := range w.nodes {
 		for _, refuser := range w.nodes {
 			if !refuser.members.has(refused.number) && w.reaches(refused, refuser) && w.reaches(refuser, refused) &&
-				!refuser.savedTip.descendsFrom(refused.savedTip) {
+				(!refuser.savedTip.descendsFrom(refused.savedTip) || !refuser.known.covers(refused.known)) {
 				refuser.pull(refused, false)
 			}
 		}

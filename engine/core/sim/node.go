@@ -28,6 +28,12 @@ type node struct {
 	written set
 	// vouched is the latest reading up to which another member has claimed to hold all its writes.
 	vouched protocol.HLC
+	// backup is an earlier copy of the disk. Once restored from one, the device
+	// may sign a second chain, and cannot keep the promises of its heartbeats.
+	backup   *disk
+	restored bool
+	// stalledUntil is the true time until which no event gets in, as when chunks cannot be fetched.
+	stalledUntil time.Duration
 }
 
 // disk is what survives a crash.
@@ -104,7 +110,7 @@ func (n *node) boot() {
 	for _, entry := range n.log {
 		n.known.add(w.oracle.numbers[entry.ID])
 	}
-	must(n.known.covers(n.written), "%s has lost an acknowledged write", n)
+	must(n.restored || n.known.covers(n.written), "%s has lost an acknowledged write", n)
 	n.members = n.checkState().members
 	n.resume()
 }
@@ -152,13 +158,13 @@ func (n *node) saveEvents() {
 }
 
 func (n *node) save() {
+	n.hlc = n.replica.HLC()
 	n.saveEvents()
 	n.checkHistory()
 	for _, commit := range n.replica.UnsavedHistory() {
 		n.commits = append(n.commits, commit.ID)
 	}
 	n.archive.SaveHistory(n.replica)
-	n.hlc = n.replica.HLC()
 }
 
 // tickSoon gathers the inputs of a moment into one Tick.
@@ -196,7 +202,7 @@ func (n *node) tick() {
 	if effects.Heartbeat != nil {
 		w.gossip(n, effects.Heartbeat)
 	}
-	if len(effects.Pulls) > 0 && w.time >= n.pullEnds {
+	if len(effects.Pulls) > 0 && w.time >= max(n.pullEnds, n.stalledUntil) {
 		if provider := w.provider(n, w.nodes[deviceNumber(pick(w, effects.Pulls))]); provider != nil {
 			n.pull(provider, false)
 		}

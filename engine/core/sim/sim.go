@@ -20,8 +20,8 @@ import (
 
 // Stats counts what happened in a run, to show that the checks had something to check.
 type Stats struct {
-	Steps, Heartbeats, Pulls                              int
-	Events, Parked, Forks, Resolutions, Removals, Crashes int
+	Steps, Heartbeats, Pulls                                        int
+	Events, Parked, Forks, Resolutions, Removals, Crashes, Restores int
 }
 
 // Run plays one seed with 2 to 12 members, and returns the first promise that
@@ -30,7 +30,7 @@ func Run(seed uint64, trace io.Writer) (Stats, error) {
 	return run(seed, trace, func(w *world) {
 		// Most faults need only a few members to show, and a run's cost grows with their square.
 		size := 2 + w.random.IntN(pick(w, []int{2, 3, 3, 4, 4, 4, 6, 11}))
-		pick(w, []func(int){w.calm, w.busyHeal, w.chaos, w.chaos, w.chaos, w.chaos})(size)
+		pick(w, []func(int){w.calm, w.calm, w.busyHeal, w.laggard, w.chaos, w.chaos, w.chaos, w.chaos, w.chaos, w.chaos, w.chaos, w.chaos})(size)
 	})
 }
 
@@ -97,7 +97,7 @@ func (w *world) calm(size int) {
 	w.pass(time.Second)
 	w.linear = true
 	w.weather = weather{latency: w.latency, lossOdds: 5, lossStreak: 2, duplicateOdds: 10, straggleOdds: 10, straggle: time.Second}
-	w.work(24, 15*time.Second, (*node).transact, (*node).transact, (*node).transact, w.resolveSomething)
+	w.work(40, 15*time.Second, (*node).transact, (*node).transact, (*node).transact, w.resolveSomething)
 }
 
 // busyHeal never lets the writes stop while a partition heals. The forks must stop all the same.
@@ -108,12 +108,32 @@ func (w *world) busyHeal(size int) {
 	w.partition(2 + w.random.IntN(2))
 	w.pass(w.timing.Timeout + w.timing.Keepalive)
 	// round is how long a heartbeat and the pull that it causes may take.
-	round := 3*w.latency + 2*w.timing.MinGap + w.timing.PullRetry
-	w.work(8, round, (*node).transact)
+	w.fetch = 4*w.latency + w.between(100*time.Millisecond, 400*time.Millisecond)
+	round := w.fetch + 3*w.latency + 2*w.timing.MinGap + w.timing.PullRetry
+	keepWriting := func(rounds int) {
+		for range 8 * rounds {
+			pick(w, w.nodes).transact()
+			w.pass(round / 8)
+		}
+	}
+	keepWriting(1)
 	w.mend()
-	w.work(28, 4*round, (*node).transact)
+	keepWriting(6)
 	w.linear = true
-	w.work(16, 2*round, (*node).transact)
+	keepWriting(3)
+}
+
+// laggard has one member that is heard but gets no events. It may hold up the others only for a while.
+func (w *world) laggard(size int) {
+	w.logf("a laggard among %d members", size)
+	w.found(size, size)
+	w.pass(time.Second)
+	w.nodes[size-1].stalledUntil = year
+	w.work(12, w.timing.Timeout, (*node).transact)
+	w.pass(2*w.timing.Patience + w.timing.Timeout)
+	for _, n := range w.nodes {
+		must(n.savedTip.covered == n.known, "%s is still kept from finalizing", n)
+	}
 }
 
 // chaos mixes work with a random choice of faults. Leaving some out lets the others go deeper.
@@ -124,6 +144,7 @@ func (w *world) chaos(size int) {
 	w.weather = weather{
 		latency:       w.latency,
 		lossOdds:      pick(w, []int{0, 20, 5, 2}),
+		fetch:         pick(w, []time.Duration{0, 500 * time.Millisecond}),
 		duplicateOdds: pick(w, []int{0, 10}),
 		straggleOdds:  pick(w, []int{0, 50, 5}),
 		straggle:      pick(w, []time.Duration{time.Second, 2 * w.timing.Timeout}),
@@ -131,20 +152,20 @@ func (w *world) chaos(size int) {
 	w.suddenCrashOdds = pick(w, []int{0, 0, 200})
 	actions := slices.DeleteFunc([]func(*node){
 		w.crash, w.pauseOrResume, w.sleep, w.stepClock, w.cutOneWay, w.changeMembers, w.changeMembers,
-		w.resolveSomething, w.resolveSomething, w.resolveSomething,
+		w.stall, w.backUpOrRestore, w.backUpOrRestore, w.resolveSomething, w.resolveSomething, w.resolveSomething,
 		func(*node) { w.partition(2) }, func(*node) { w.partition(3) }, func(*node) { w.mend() },
 	}, func(func(*node)) bool { return w.oneIn(3) })
-	for range 8 {
+	for range 10 {
 		actions = append(actions, (*node).transact)
 	}
-	w.work(20+w.random.IntN(60), pick(w, []time.Duration{5, 30, 90})*time.Second, actions...)
+	w.work(40+w.random.IntN(120), pick(w, []time.Duration{5, 30, 120})*time.Second, actions...)
 }
 
 // settle ends every fault, and requires the members to agree.
 func (w *world) settle() {
 	w.weather, w.suddenCrashOdds = weather{latency: w.latency}, 0
 	for _, n := range w.nodes {
-		if n.replica == nil && n.archive != nil {
+		if n.stalledUntil = 0; n.replica == nil && n.archive != nil {
 			n.boot()
 		} else if n.paused {
 			n.later(0, n.resume)

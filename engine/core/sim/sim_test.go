@@ -41,11 +41,12 @@ func TestSeeds(t *testing.T) {
 			Steps: sum.Steps + stats.Steps, Heartbeats: sum.Heartbeats + stats.Heartbeats, Pulls: sum.Pulls + stats.Pulls,
 			Events: sum.Events + stats.Events, Parked: sum.Parked + stats.Parked, Forks: sum.Forks + stats.Forks,
 			Resolutions: sum.Resolutions + stats.Resolutions, Removals: sum.Removals + stats.Removals, Crashes: sum.Crashes + stats.Crashes,
+			Restores: sum.Restores + stats.Restores,
 		}
 	}
 	t.Logf("%d seeds from %d: %+v", *seeds, *first, sum)
 	if *seeds >= 100 && !t.Failed() {
-		require.Positive(t, min(sum.Parked, sum.Forks, sum.Resolutions, sum.Removals, sum.Crashes), "some kind of trouble never happened")
+		require.Positive(t, min(sum.Parked, sum.Forks, sum.Resolutions, sum.Removals, sum.Crashes, sum.Restores), "some kind of trouble never happened")
 	}
 }
 

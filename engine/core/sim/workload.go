@@ -33,7 +33,7 @@ func (n *node) transact() {
 	data.receipts.add(receipt)
 	data.cells[total] += amount(receipt)
 	first := w.random.IntN(total)
-	for i := range w.random.IntN(3) {
+	for i := range 1 + w.random.IntN(3) {
 		switch cell := (first + 3*i) % total; {
 		case cell == stock:
 			data.cells[cell] += w.random.Int32N(7) - 4

@@ -109,7 +109,7 @@ func (w *world) pass(length time.Duration) {
 		next := heap.Pop(&w.agenda).(*task)
 		w.time = next.at
 		switch n := next.node; {
-		case n != nil && n.run != next.run:
+		case n != nil && (n.replica == nil || n.run != next.run):
 		case n != nil && !n.awake():
 			n.later(n.asleepUntil-w.time+w.between(0, w.timing.MinGap), next.act)
 		default:
