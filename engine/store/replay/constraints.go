@@ -42,39 +42,36 @@ func (m *merger) verify() {
 	m.duties = duties{}
 }
 
-// requireAll notes the foreign keys of every row of a table and of those that
-// refer to it, and the table's own constraints too if own is set.
-func (m *merger) requireAll(t *table, own bool) {
-	if own {
+// requireMigrated notes, for every row, the constraints that a new design could make it break.
+func (m *merger) requireMigrated(t *table, l *link) {
+	unique := slices.DeleteFunc(slices.Clone(t.indexes), func(x *index) bool { return !x.IsUnique() || l.keptIndex(x) != nil })
+	if len(unique) > 0 || l.tightens() {
 		for r := range t.rows() {
 			r, _ = m.generate(t.design, r, false)
-			m.requireRow(t, nil, r)
+			m.requireRow(t, unique, nil, r)
 		}
 	}
-	for _, ref := range m.references {
-		if ref.involves(t) {
-			m.requireReference(ref)
-		}
+	if slices.ContainsFunc(t.columns, l.recomputes) {
+		m.requireAllReferences(t)
 	}
 }
 
-// requireRow notes the constraints of t itself on a row that was written. Both rows have their virtual columns.
-func (m *merger) requireRow(t *table, before, after *row) {
+// requireRow notes the constraints of t itself, with those of some of its
+// indexes, on a row that was written. Both rows have their virtual columns.
+func (m *merger) requireRow(t *table, indexes []*index, before, after *row) {
 	if after == nil {
 		return
 	}
 	if t.checkRow(after) != nil {
 		m.require(func() *protocol.Clash { return t.checkRow(t.get(after)) })
 	}
-	for _, x := range t.indexes {
-		if !x.IsUnique() {
+	for _, x := range indexes {
+		if !x.IsUnique() || (before != nil && before.count >= after.count && sameCells(before, after, x.columns())) {
 			continue
 		}
-		fields := t.indexed(x, after)[:x.Count()]
-		if hasNull(fields) || (before != nil && before.count >= after.count && sameCells(before, after, x.columns())) {
-			continue
+		if fields := t.indexed(x, after)[:x.Count()]; !hasNull(fields) {
+			m.require(func() *protocol.Clash { return t.checkUnique(x, fields, after) })
 		}
-		m.require(func() *protocol.Clash { return t.checkUnique(x, fields, after) })
 	}
 }
 

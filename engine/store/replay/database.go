@@ -136,7 +136,9 @@ func (db *database) counterpart(t *table) *table {
 		return same
 	}
 	for _, name := range db.names() {
-		if !doltdb.IsFullTextTable(name) && db.savedAddress(name) != t.db.savedAddress(name) &&
+		// A table that both roots hold unchanged is its own counterpart, and need not be loaded.
+		_, loaded := db.tables[name]
+		if !doltdb.IsFullTextTable(name) && (loaded || db.savedAddress(name) != t.db.savedAddress(name)) &&
 			akin(t, db.table(name)) && !akin(t.db.table(name), db.table(name)) {
 			return db.table(name)
 		}

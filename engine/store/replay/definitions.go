@@ -64,9 +64,7 @@ func (m *merger) checkDefinitions(original *database) {
 			found := other.get(r)
 			return found != nil && m.equal(source, found.cells[source.position], r.cells[source.position])
 		}
-		empty := true
 		for r := range t.rows() {
-			empty = false
 			if key := m.spellKey(t.design, r); len(key) == 2 && key[0] == "view" && m.state.find(key[1]) != nil {
 				parkDesign(key[1], "", "a table and a view are both named %s", key[1])
 			}
@@ -79,9 +77,16 @@ func (m *merger) checkDefinitions(original *database) {
 				}
 			}
 		}
-		if empty && (original.table(name) == nil || m.change.root.table(name) == nil || name == doltdb.SchemasTableName) {
-			m.state.put(name, nil)
-		}
+		m.dropIfNoDefinitions(t)
+	}
+}
+
+func (m *merger) dropIfNoDefinitions(t *table) {
+	if !holdsDefinitions(t.name) {
+		return
+	}
+	if t.flush(); must(t.saved.Count()) == 0 {
+		m.state.put(t.name, nil)
 	}
 }
 

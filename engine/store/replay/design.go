@@ -114,7 +114,10 @@ func (d *design) keyless() bool { return len(d.key) == 0 }
 // positions finds columns by tag, with -1 for one that is absent.
 func (d *design) positions(tags []uint64) []int {
 	return mapSlice(tags, func(tag uint64) int {
-		return slices.IndexFunc(d.columns, func(c *column) bool { return c.Tag == tag })
+		if position, ok := d.schema.GetAllCols().TagToIdx[tag]; ok {
+			return position
+		}
+		return -1
 	})
 }
 

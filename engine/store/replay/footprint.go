@@ -53,8 +53,12 @@ func (f *footprint) trace(c *change) bool {
 			if rows++; rows > maxFootprintRows {
 				return false
 			}
-			key := end{p.after, p.after.identity()}.digest(either(after, before))
-			f.needs, f.gives = append(f.needs, key), append(f.gives, key)
+			// Keyless rows all share one digest, since a new column changes what names them.
+			key := end{p.after, p.after.key}.digest(either(after, before))
+			if !p.after.keyless() || after.copies() < before.copies() {
+				f.needs = append(f.needs, key)
+			}
+			f.gives = append(f.gives, key)
 			for _, r := range references {
 				if r.isChild(p.after) && r.bind().child.gained(before, after) {
 					f.needs = append(f.needs, r.child.digest(after))

@@ -1,6 +1,10 @@
 package replay
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dolthub/dolt/go/libraries/doltcore/schema"
+)
 
 // link says which columns of two designs are the same column.
 type link struct {
@@ -11,8 +15,9 @@ type link struct {
 	retyped []bool
 }
 
-// linkDesigns matches columns by tag, which a rename keeps, and the rest by
-// name, since two devices that add the same column may tag it differently.
+// linkDesigns matches columns by tag, which a rename keeps. Two devices that add
+// the same column may tag it differently, so the rest match by name, unless a new
+// type or place shows that the column was dropped and another added.
 func linkDesigns(from, to *design) *link {
 	l := &link{from: from, to: to, retyped: make([]bool, len(to.columns))}
 	if from.id == to.id {
@@ -22,9 +27,18 @@ func linkDesigns(from, to *design) *link {
 	}
 	l.forward = to.positions(from.schema.GetAllCols().Tags)
 	l.backward = from.positions(to.schema.GetAllCols().Tags)
+	byTag := slices.Clone(l.forward)
+	inPlace := func(source, position int) bool {
+		for neighbour, moved := range byTag {
+			if moved >= 0 && (neighbour < source) != (moved < position) {
+				return false
+			}
+		}
+		return true
+	}
 	for _, c := range from.columns {
 		if l.forward[c.position] < 0 {
-			if namesake := to.named(c.Name); namesake >= 0 && l.backward[namesake] < 0 {
+			if namesake := to.named(c.Name); namesake >= 0 && l.backward[namesake] < 0 && sameType(c, to.columns[namesake]) && inPlace(c.position, namesake) {
 				l.forward[c.position], l.backward[namesake] = namesake, c.position
 			}
 		}
@@ -45,13 +59,59 @@ func (l *link) follow(positions []int) []int {
 // sameKey reports whether the primary keys are made of the same columns.
 func (l *link) sameKey() bool { return slices.Equal(l.follow(l.from.key), l.to.key) }
 
+// rearranged reports whether any column that both designs have was moved or renamed.
+func (l *link) rearranged() bool {
+	last := -1
+	for source, position := range l.forward {
+		if position < 0 {
+			continue
+		}
+		if position < last || l.from.columns[source].Name != l.to.columns[position].Name {
+			return true
+		}
+		last = position
+	}
+	return false
+}
+
+// recomputes reports whether a column of to has a new type or formula, so that its values may have changed.
+func (l *link) recomputes(c *column) bool {
+	source := l.backward[c.position]
+	return source >= 0 && (l.retyped[c.position] || l.from.columns[source].Generated != c.Generated)
+}
+
+// keptIndex returns the index of from that holds the same entries as one of to, or nil.
+func (l *link) keptIndex(x *index) *index {
+	if slices.ContainsFunc(x.fields, func(position int) bool {
+		return l.recomputes(l.to.columns[position]) || l.to.columns[position].Generated != ""
+	}) {
+		return nil
+	}
+	for _, old := range l.from.indexes {
+		if spellIndex(old, l.follow(old.columns())) == spellIndex(x, x.columns()) {
+			return old
+		}
+	}
+	return nil
+}
+
+// tightens reports whether to has a check or a required column that rows of from were not tested for.
+func (l *link) tightens() bool {
+	return slices.ContainsFunc(l.to.columns, func(c *column) bool {
+		source := l.backward[c.position]
+		return l.recomputes(c) || c.Generated != "" || (c.required && (source < 0 || !l.from.columns[source].required))
+	}) || slices.ContainsFunc(l.to.checks, func(rule schema.Check) bool {
+		return !slices.ContainsFunc(l.from.checks, func(old schema.Check) bool { return spellCheck(old) == spellCheck(rule) })
+	})
+}
+
 // sameLayout reports whether a stored row means the same under both designs.
 func (l *link) sameLayout() bool {
 	if l.same() {
 		return true
 	}
 	kept := len(l.from.valued)
-	if !l.sameKey() || slices.Contains(l.retyped, true) || len(l.to.valued) < kept ||
+	if !l.sameKey() || slices.ContainsFunc(l.to.columns, l.recomputes) || len(l.to.valued) < kept ||
 		!slices.Equal(l.follow(l.from.valued), l.to.valued[:kept]) {
 		return false
 	}

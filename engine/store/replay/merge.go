@@ -48,8 +48,8 @@ type target struct {
 	into *table
 	// adopted is set when the state had left the table alone, and so took the author's whole.
 	adopted bool
-	// rebuilt is set when the design changed, so that every row needs checking.
-	rebuilt bool
+	// migration is set when the state's rows were moved to a new design.
+	migration *link
 }
 
 // apply merges designs first, so that rows are written under the final design and keys.
@@ -72,8 +72,8 @@ func (m *merger) apply(c *change) {
 		m.mergeRows(t)
 	}
 	for _, t := range targets {
-		if t.rebuilt || (t.adopted && t.redesigned()) {
-			m.requireAll(t.into, t.rebuilt)
+		if t.migration != nil {
+			m.requireMigrated(t.into, t.migration)
 		}
 	}
 	if original != nil {
@@ -181,7 +181,7 @@ func (m *merger) dropTable(p *pair, current *table) {
 			}
 		}
 	}
-	m.swapWordTables(current, nil, false)
+	m.swapWordTables(name, current, nil, false)
 }
 
 func (m *merger) alterTable(p *pair, current *table) *target {
@@ -207,18 +207,24 @@ func (m *merger) alterTable(p *pair, current *table) *target {
 		return &target{pair: p, into: current}
 	}
 	into := m.state.put(name, merged)
-	m.swapWordTables(current, p.after, true)
-	m.migrate(p, current, into)
-	return &target{pair: p, into: into, rebuilt: true}
+	m.swapWordTables(name, current, p.after, true)
+	l := linkDesigns(current.design, into.design)
+	if l.sameLayout() && len(into.wordTables()) == 0 {
+		into.inherit(current, l)
+	} else {
+		m.migrate(p, current, into, l)
+	}
+	into.raiseCounter(current)
+	return &target{pair: p, into: into, migration: l}
 }
 
 func (m *merger) adopt(p *pair, current *table, name string) *target {
-	m.swapWordTables(current, p.after, false)
+	m.swapWordTables(name, current, p.after, false)
 	return &target{pair: p, into: m.state.put(name, p.after), adopted: true}
 }
 
-// swapWordTables replaces one table's full-text indexes with another's. Either may be nil.
-func (m *merger) swapWordTables(old, next *table, empty bool) {
+// swapWordTables gives the table named owner the full-text indexes of next in place of those of old. Either may be nil.
+func (m *merger) swapWordTables(owner string, old, next *table, empty bool) {
 	if old != nil {
 		for _, name := range old.wordTables() {
 			m.state.put(name, nil)
@@ -229,7 +235,10 @@ func (m *merger) swapWordTables(old, next *table, empty bool) {
 	}
 	for _, name := range next.wordTables() {
 		words := next.db.table(name)
-		if m.state.table(name) != nil {
+		// Dolt leaves the hidden tables of a dropped table behind, so a name may be taken and yet free.
+		if m.state.table(name) != nil && slices.ContainsFunc(m.state.names(), func(other string) bool {
+			return other != owner && slices.Contains(m.state.table(other).wordTables(), name)
+		}) {
 			parkDesign(next.name, "", "the full-text index of %s has the same name as another table's", next.name)
 		}
 		if empty {

@@ -224,7 +224,7 @@ func (d *designMerge) orderColumns() []*slot {
 			continue
 		}
 		place := len(order)
-		if slices.ContainsFunc(other[i:], func(later *slot) bool { return later.before != nil }) {
+		if slices.ContainsFunc(other[i:], func(later *slot) bool { return slices.Contains(order, later) }) {
 			if place = 0; i > 0 {
 				place = slices.Index(order, other[i-1]) + 1
 			}

@@ -87,6 +87,9 @@ func (m *merger) mergeReferences(original *database) {
 		if merged != ours {
 			kept, added = after[name], append(added, name)
 		}
+		if other := after[name]; kept != nil && other != nil && merged == other.spellIn(m.state) && other.parent.table == nil {
+			kept = other // The author removed the parent with checks off, and the key waits for a new one.
+		}
 		if kept != nil {
 			keys = append(keys, m.rebind(kept))
 		}

@@ -17,26 +17,15 @@ type rowMerge struct {
 	into *table
 	// link leads from the author's design to the state's.
 	link *link
-	// moves is set when the change gave rows a new key, which shows as a delete and an insert.
-	moves bool
 }
 
 func (m *merger) rulesFor(p *pair, into *table) *rowMerge {
-	author := p.latest()
-	moves := slices.ContainsFunc(author.key, func(position int) bool {
-		name := author.columns[position].lower
-		return slices.Contains(p.hint.Literal, name) || slices.Contains(p.hint.Additive, name)
-	})
-	return &rowMerge{merger: m, pair: p, into: into, link: linkDesigns(author.design, into.design), moves: moves}
+	return &rowMerge{merger: m, pair: p, into: into, link: linkDesigns(p.latest().design, into.design)}
 }
 
 func (m *merger) mergeRows(t *target) {
 	if t.adopted {
-		if !t.redesigned() && m.isReferenced(t.into) {
-			for before, after := range t.rows() {
-				m.requireReferences(t.into, before, after)
-			}
-		}
+		m.requireAdopted(t)
 		return
 	}
 	r := m.rulesFor(t.pair, t.into)
@@ -47,8 +36,6 @@ func (m *merger) mergeRows(t *target) {
 		r.mergeCounts()
 		return
 	}
-	var gone *protocol.Clash
-	inserted := false
 	for before, after := range t.rows() {
 		if r.kept(either(after, before)) {
 			continue
@@ -57,15 +44,6 @@ func (m *merger) mergeRows(t *target) {
 		merged, clashes := r.mergeRow(v)
 		if len(clashes) > 0 {
 			park(clashes[0])
-		}
-		// A row that is gone from its old key agrees with a move only if it went to the same new key.
-		if r.moves && v.current == nil && !m.force {
-			if inserted = inserted || after != nil; after == nil && gone == nil {
-				gone = r.deleted(before)
-			}
-			if inserted && gone != nil {
-				park(gone)
-			}
 		}
 		m.write(t.into, v.current, merged)
 	}
@@ -81,7 +59,14 @@ type versions struct {
 
 func (r *rowMerge) versions(before, after *row) versions {
 	v := versions{before: before, after: after, old: r.carry(r.link, before), next: r.carry(r.link, after)}
-	v.current = r.into.get(either(v.next.row, v.old.row))
+	like := v.next
+	if after == nil {
+		like = v.old
+	}
+	// In a keyless table, the NULL that stands for a missing value would find some other row.
+	if !r.into.keyless() || len(like.unfit)+len(like.unknown) == 0 {
+		v.current = r.into.get(like.row)
+	}
 	return v
 }
 
@@ -115,7 +100,8 @@ func (r *rowMerge) deleted(authors *row) *protocol.Clash {
 
 func (r *rowMerge) checkDelete(v versions) []*protocol.Clash {
 	if v.current == nil {
-		if r.repeats(r.hint.PlainDeletes || r.moves) {
+		// A key that the new type has rounded may still be there under another value.
+		if r.repeats(r.hint.PlainDeletes && !hasNull(v.old.pick(r.into.key))) {
 			return nil
 		}
 		return []*protocol.Clash{r.deleted(v.before)}
@@ -126,7 +112,7 @@ func (r *rowMerge) checkDelete(v versions) []*protocol.Clash {
 		if edited && r.link.backward[position] < 0 {
 			edited = !r.drawn(r.into.design, c) && !r.unset(r.into.design, c, v.current)
 		}
-		if edited && !r.force && !c.automatic() && !r.into.bookkeeping(c) {
+		if edited && !r.force && c.Generated == "" && !r.into.bookkeeping(c) {
 			clashes = append(clashes, r.clash(protocol.ClashRowEdited, v.before, c, "%s cannot be deleted, because its %s was changed", r.phrase(v.before), c.Name))
 		}
 	}
@@ -149,7 +135,7 @@ func (r *rowMerge) insertAgain(v versions) (*row, []*protocol.Clash) {
 			clashes = append(clashes, exists(c))
 		}
 	}
-	if len(clashes) == 0 && !r.repeats(r.hint.LiteralInserts || r.moves) {
+	if len(clashes) == 0 && !r.repeats(r.hint.LiteralInserts) {
 		clashes = append(clashes, exists(nil))
 	}
 	return merged, append(clashes, r.checkCarried(v, nil)...)
@@ -233,11 +219,11 @@ func (r *rowMerge) update(v versions) (*row, []*protocol.Clash) {
 // mergeCell decides one cell that the change edited.
 func (r *rowMerge) mergeCell(v versions, authors, c *column) ([]byte, *protocol.Clash) {
 	current, before, after := v.current.cells[c.position], v.old.cells[c.position], v.next.cells[c.position]
-	comparable := !slices.Contains(v.old.unfit, c.position)
+	fitted := !slices.Contains(v.old.unfit, c.position)
 	present := current != nil && before != nil && after != nil
 	literal := slices.Contains(r.hint.Literal, authors.lower)
 	switch {
-	case comparable && r.equal(c, current, before):
+	case fitted && r.equal(c, current, before):
 		return after, nil
 	case r.into.bookkeeping(c):
 		return current, nil
@@ -290,8 +276,11 @@ func (m *merger) write(t *table, current, merged *row) {
 		slices.EqualFunc(current.pick(t.valued), merged.pick(t.valued), bytes.Equal) {
 		return
 	}
+	if merged != nil && hasNull(merged.pick(t.key)) {
+		park(t.clash(protocol.ClashNotNull, merged, nil, "a row of %s has no key", t.name))
+	}
 	t.replace(current, merged)
 	current, _ = m.generate(t.design, current, false)
-	m.requireRow(t, current, merged)
+	m.requireRow(t, t.indexes, current, merged)
 	m.requireReferences(t, current, merged)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb/durable"
+
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
@@ -63,10 +65,9 @@ func (t *table) accumulate(r *row) bool {
 
 // migrate copies the current rows into target, an empty table of the merged design.
 // Constraints are checked later, since the change's own edits may be what satisfies them.
-func (m *merger) migrate(p *pair, current, target *table) {
-	l := linkDesigns(current.design, target.design)
+func (m *merger) migrate(p *pair, current, target *table, l *link) {
 	toBase := linkDesigns(current.design, p.before.design)
-	dropped := slices.Contains(l.forward, -1)
+	dropped := slices.Contains(l.forward, -1) || len(target.generated) > 0
 	filled := slices.Contains(l.backward, -1)
 	for r := range current.rows() {
 		moved := m.carry(l, r)
@@ -79,7 +80,7 @@ func (m *merger) migrate(p *pair, current, target *table) {
 		}
 		for position, to := range l.forward {
 			c := current.columns[position]
-			if to < 0 && !m.force && !c.automatic() && !untouched(position) && (based != nil || !m.unset(current.design, c, r)) {
+			if (to < 0 || target.columns[to].Generated != "") && !m.force && !c.automatic() && !untouched(position) && (based != nil || !m.unset(current.design, c, r)) {
 				park(current.clash(protocol.ClashSchema, r, c, "column %s cannot be removed, because a value was written to it in %s", c.Name, current.phrase(r)))
 			}
 		}
@@ -101,7 +102,27 @@ func (m *merger) migrate(p *pair, current, target *table) {
 			park(target.clash(protocol.ClashRowExists, complete, nil, "two rows would both be %s", target.phrase(complete)))
 		}
 	}
-	target.raiseCounter(current)
+}
+
+// inherit gives an empty table the rows of one whose rows are laid out the same way, and builds only the indexes that are new.
+func (t *table) inherit(current *table, l *link) {
+	current.flush()
+	stored := must(t.stored.UpdateRows(t.ctx, durable.IndexFromProllyMap(current.saved)))
+	var fresh []*index
+	for _, x := range t.indexes {
+		if old := l.keptIndex(x); old != nil {
+			stored = must(stored.SetIndexRows(t.ctx, x.Name(), must(current.stored.GetIndexRowData(t.ctx, old.Name()))))
+		} else {
+			fresh = append(fresh, x)
+		}
+	}
+	if t.load(stored, must(stored.HashOf())); len(fresh) == 0 {
+		return
+	}
+	for r := range t.rows() {
+		t.beginEdits()
+		t.reindex(fresh, t.keyOf(r), nil, r)
+	}
 }
 
 func (t *table) unknownValue(r *row, c *column) *protocol.Clash {

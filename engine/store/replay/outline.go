@@ -17,29 +17,37 @@ func (d *design) outline() map[string]string {
 		"table": fmt.Sprint(d.schema.GetCollation(), d.schema.GetComment()),
 	}
 	for _, c := range d.columns {
-		parts["column "+c.lower] = definition(c)
+		parts[partName("column", c.Name)] = definition(c)
 	}
 	for _, x := range d.indexes {
-		parts["index "+strings.ToLower(x.Name())] = spellIndex(x, d.names(x.columns()))
+		parts[partName("index", x.Name())] = spellIndex(x, d.names(x.columns()))
 	}
 	for _, c := range d.checks {
-		parts["check "+strings.ToLower(c.Name())] = spellCheck(c)
+		parts[partName("check", c.Name())] = spellCheck(c)
 	}
 	return parts
 }
 
-// changedKeys lists the keys at which two maps differ.
-func changedKeys(before, after map[string]string) []string {
+func partName(kind, name string) string { return kind + " " + strings.ToLower(name) }
+
+// differingParts names the parts in which two designs differ.
+func differingParts(a, b *design) []string {
+	before, after := a.outline(), b.outline()
+	for source, position := range linkDesigns(a, b).forward {
+		if position < 0 {
+			before[partName("column", a.columns[source].Name)] = "removed"
+		}
+	}
 	all := maps.Clone(before)
 	maps.Copy(all, after)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(key string) bool { return before[key] == after[key] })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return before[name] == after[name] })
 }
 
 // covers reports whether current is the design that was wanted, at most with further indexes and checks.
 func covers(current, wanted *design) bool {
 	parts := wanted.outline()
 	return len(current.columns) == len(wanted.columns) &&
-		!slices.ContainsFunc(changedKeys(current.outline(), parts), func(name string) bool { return parts[name] != "" })
+		!slices.ContainsFunc(differingParts(current, wanted), func(name string) bool { return parts[name] != "" })
 }
 
 // indexable reports whether an index that was made for one type of a field works for another.

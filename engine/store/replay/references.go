@@ -118,8 +118,18 @@ func (e end) gained(before, after *row) bool {
 	return e.table != nil && after != nil && !hasNull(after.pick(e.positions)) && (before == nil || !sameCells(before, after, e.positions))
 }
 
-func (m *merger) isReferenced(t *table) bool {
-	return slices.ContainsFunc(m.references, func(r *reference) bool { return r.involves(t) })
+// requireAdopted notes the foreign keys of a table that was taken whole. Its own constraints held for its author.
+func (m *merger) requireAdopted(t *target) {
+	if !slices.ContainsFunc(m.references, func(r *reference) bool { return r.involves(t.into) }) {
+		return
+	}
+	if t.before == nil || !linkDesigns(t.before.design, t.after.design).sameLayout() {
+		m.requireAllReferences(t.into)
+		return
+	}
+	for before, after := range t.rows() {
+		m.requireReferences(t.into, before, after)
+	}
 }
 
 // requireReferences notes the foreign keys that a write to t could break. Replay
@@ -134,6 +144,15 @@ func (m *merger) requireReferences(t *table, before, after *row) {
 		}
 		if r.isParent(t) && r.parent.gained(after, before) {
 			m.require(func() *protocol.Clash { return r.checkParent(before) })
+		}
+	}
+}
+
+// requireAllReferences notes the foreign keys of every row of t, and of every row that refers to t.
+func (m *merger) requireAllReferences(t *table) {
+	for _, r := range m.references {
+		if r.involves(t) {
+			m.requireReference(r)
 		}
 	}
 }

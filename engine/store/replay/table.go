@@ -14,7 +14,8 @@ import (
 	"github.com/dolthub/dolt/go/store/val"
 )
 
-// maxPendingRows bounds the edits that a table holds in memory.
+// maxPendingRows bounds the edits that a table holds in memory. It keeps each
+// index below the size at which Dolt flushes it and then reports no edits.
 const maxPendingRows = 16 << 10
 
 // table is one table of a database, with any edits that are not yet flushed.
@@ -24,6 +25,8 @@ type table struct {
 	db   *database
 	name string
 	contents
+	// dimensions holds the length of the vectors in each vector index, once known.
+	dimensions map[*index]int
 }
 
 type contents struct {
@@ -129,11 +132,19 @@ func (t *table) replace(before, after *row) {
 		value = t.valueOf(after)
 	}
 	t.set(t.edits, key, value)
-	if len(t.indexes) > 0 {
+	t.reindex(t.indexes, key, before, after)
+}
+
+// reindex moves a row's entries in some of the indexes, which completes an edit.
+func (t *table) reindex(indexes []*index, key val.Tuple, before, after *row) {
+	if len(indexes) > 0 {
 		before, _ = t.generate(t.design, before, false)
 		after, _ = t.generate(t.design, after, false)
 	}
-	for _, x := range t.indexes {
+	for _, x := range indexes {
+		if x.IsVector() && after != nil {
+			t.checkVector(x, after)
+		}
 		if x.IsFullText() {
 			t.indexWords(x, before, after)
 			continue

@@ -31,6 +31,11 @@ type CellChoice struct {
 	Value *string `json:"value"`
 }
 
+func (c CellChoice) setsKey(authors *database) bool {
+	t := authors.find(c.Table)
+	return c.Set && t != nil && slices.Contains(t.key, t.named(c.Column))
+}
+
 type cellName struct{ table, key, column string }
 
 func nameCell(table string, key []string, column string) cellName {
@@ -60,9 +65,12 @@ func Take(ctx context.Context, roots Roots, state protocol.Hash, c *protocol.Cha
 			m.copyTouched(j.openChange(scope), taken.root)
 		}
 		original := j.open(state)
-		for _, choice := range options.Cells {
-			if choice.Column != "" && (choice.Keep || choice.Set) {
-				m.choose(choice, original, taken.root)
+		// Choices name rows by their old keys, so new keys come last.
+		for _, keys := range []bool{false, true} {
+			for _, choice := range options.Cells {
+				if choice.Column != "" && (choice.Keep || choice.Set) && choice.setsKey(taken.root) == keys {
+					m.choose(choice, original, taken.root)
+				}
 			}
 		}
 		m.verify()
@@ -163,7 +171,7 @@ func (m *merger) restoreDesigns(scope *protocol.Change, want *database) {
 func (m *merger) copyTouched(scope *change, want *database) {
 	for _, p := range scope.pairs {
 		into, source := p.in(m.state), p.in(want)
-		if into == nil && holdsDefinitions(p.name()) && source != nil {
+		if into == nil && source != nil && holdsDefinitions(p.name()) {
 			into = m.state.put(source.name, m.state.emptied(source))
 		}
 		if source == nil && holdsDefinitions(p.name()) {
@@ -191,5 +199,6 @@ func (m *merger) copyTouched(scope *change, want *database) {
 			}
 			m.write(into, current, merged)
 		}
+		m.dropIfNoDefinitions(into)
 	}
 }

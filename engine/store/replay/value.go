@@ -11,6 +11,7 @@ import (
 	"github.com/dolthub/dolt/go/store/val"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/vitess/go/vt/proto/query"
 	"github.com/shopspring/decimal"
 )
 
@@ -69,6 +70,14 @@ func (j *job) store(c *column, value any) ([]byte, bool) {
 	if value == nil {
 		return nil, true
 	}
+	// Dolt converts a decimal to an integer by way of a float, which loses digits.
+	if number, ok := value.(decimal.Decimal); ok && types.IsInteger(c.kind) && number.IsInteger() {
+		if whole := number.BigInt(); whole.IsInt64() {
+			value = whole.Int64()
+		} else if whole.IsUint64() {
+			value = whole.Uint64()
+		}
+	}
 	converted, fit, err := c.kind.Convert(j.sql(), value)
 	if err != nil || fit != sql.InRange {
 		return nil, false
@@ -93,8 +102,8 @@ func (j *job) retype(from, to *column, cell []byte) ([]byte, bool) {
 		return nil, true
 	}
 	moved, ok := j.store(to, j.portable(from, to, cell))
-	if !ok {
-		return nil, false
+	if !ok || (types.IsJSON(to.kind) && types.IsTextOnly(from.kind)) {
+		return moved, ok // A document that parses has lost only its spacing.
 	}
 	back, ok := j.store(from, j.portable(to, from, moved))
 	return moved, ok && j.equal(from, cell, back)
@@ -140,7 +149,7 @@ func isNumber(c *column) bool {
 }
 
 func isBinary(c *column) bool {
-	return !types.IsJSON(c.kind) && (types.IsBinaryType(c.kind) || types.IsBit(c.kind) || types.IsGeometry(c.kind))
+	return !types.IsJSON(c.kind) && (types.IsBinaryType(c.kind) || c.kind.Type() == query.Type_VECTOR || types.IsBit(c.kind) || types.IsGeometry(c.kind))
 }
 
 // text spells a cell as MySQL prints it, with nil for NULL.
@@ -148,13 +157,24 @@ func (j *job) text(c *column, cell []byte) *string {
 	if cell == nil {
 		return nil
 	}
-	value := j.decode(c.codec, cell)
-	spelled, isString := value.(string)
-	if !isString {
+	var spelled string
+	switch value := j.decode(c.codec, cell).(type) {
+	case string:
+		spelled = value
+	case sql.JSONWrapper:
+		var err error
+		spelled, err = types.JsonToMySqlString(j.ctx, value)
+		accept(err)
+	default:
 		printed, err := c.kind.SQL(j.sql(), nil, value)
 		accept(err)
 		if spelled = printed.ToString(); isBinary(c) {
 			spelled = "0x" + strings.ToUpper(hex.EncodeToString(printed.Raw()))
+		}
+		// Dolt prints six digits of a second whatever the column keeps.
+		if moment, ok := c.kind.(sql.DatetimeType); ok && moment.Precision() > 0 {
+			whole, fraction, _ := strings.Cut(spelled, ".")
+			spelled = whole + "." + (fraction + "000000")[:moment.Precision()]
 		}
 	}
 	return &spelled
