@@ -61,12 +61,12 @@ func TestStaleOrBadEditSavesNothing(t *testing.T) {
 
 func TestValuesSurviveExactlyEvenWithoutAKey(t *testing.T) {
 	db := create(t, open(t, t.TempDir()), "CREATE TABLE t (big BIGINT, huge BIGINT UNSIGNED, money DECIMAL(30,4), f FLOAT, d DOUBLE, day DATE, "+
-		"at DATETIME(6), span TIME, bytes BLOB, empty TEXT, absent TEXT, doc JSON, size ENUM('s','it''s'), ok BOOLEAN, "+
+		"at DATETIME(6), span TIME, bytes BLOB, blank TEXT, absent TEXT, doc JSON, size ENUM('s','it''s'), ok BOOLEAN, "+
 		"word VARCHAR(9) COLLATE utf8mb4_0900_ai_ci, n INT)")
 	values := map[string]cells.Cell{
 		"big": new("9007199254740993"), "huge": new("18446744073709551615"), "money": new("12345678901234567890.1000"),
 		"f": new("1.1"), "d": new("1e300"), "day": new("2024-02-29"), "at": new("2024-02-29 23:59:59.000001"), "span": new("-12:00:01"),
-		"bytes": new("0x00FF27"), "empty": new(""), "absent": nil, "doc": new(`{"a": 1}`), "size": new("it's"), "ok": new("1"),
+		"bytes": new("0x00FF27"), "blank": new(""), "absent": nil, "doc": new(`{"a": 1}`), "size": new("it's"), "ok": new("1"),
 		"word": new("É"), "n": new("0"),
 	}
 	insert := grid.Edit{Kind: grid.Insert, Values: values}

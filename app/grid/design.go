@@ -114,7 +114,7 @@ func (d Designer) AddColumn(ctx context.Context, table string, design ColumnDesi
 		}
 	}
 	changes := append([]string{"ADD COLUMN " + column.definition()}, added(column.constraints(nil))...)
-	return alter("Added column "+column.Name+" to", table, changes), nil
+	return Plan{"Added column " + column.Name + " to " + table, alter(table, changes)}, nil
 }
 
 // DropColumn deletes a column.
@@ -130,7 +130,7 @@ func (d Designer) DropColumn(tableName, name string) (Plan, error) {
 	if column.link != nil {
 		changes = append(changes, "DROP FOREIGN KEY "+quote(column.link.constraint))
 	}
-	return alter("Deleted column "+column.Name+" of", table.Name, append(changes, "DROP COLUMN "+quote(column.Name))), nil
+	return Plan{"Deleted column " + column.Name + " of " + table.Name, alter(table.Name, append(changes, "DROP COLUMN "+quote(column.Name)))}, nil
 }
 
 // ChangeColumn changes only what differs from the column's present design.
@@ -148,23 +148,40 @@ func (d Designer) ChangeColumn(ctx context.Context, tableName, name string, desi
 		changes = append(changes, "DROP FOREIGN KEY "+quote(old.link.constraint))
 	}
 	if old.Design.Unique && !design.Unique {
+		if column.linksLike(old) { // which needs an index
+			changes = append(changes, "ADD INDEX ("+quote(old.Name)+")")
+		}
 		changes = append(changes, "DROP INDEX "+quote(old.uniqueIndex))
 	}
 	if column.Name != old.Name {
 		changes = append(changes, "RENAME COLUMN "+quote(old.Name)+" TO "+quote(column.Name))
 	}
+	plan := Plan{"Changed column " + old.Name + " of " + table.Name, alter(table.Name, changes)}
 	renamed := *old
 	if renamed.Name = column.Name; column.definition() != renamed.definition() {
 		if err := d.checkChange(ctx, table, old, column); err != nil {
 			return Plan{}, err
 		}
-		if strings.HasSuffix(old.SQLType, "text") && column.stored != cells.Text && column.stored != cells.JSON {
-			// Dolt converts a TEXT value to other text only.
-			changes = append(changes, "MODIFY COLUMN "+quote(column.Name)+" "+shortText)
-		}
-		changes = append(changes, "MODIFY COLUMN "+column.definition())
+		plan.Statements = append(plan.Statements, convert(table.Name, old, column)...)
 	}
-	return alter("Changed column "+old.Name+" of", table.Name, append(changes, added(column.constraints(old))...)), nil
+	plan.Statements = append(plan.Statements, alter(table.Name, added(column.constraints(old)))...)
+	return plan, nil
+}
+
+// convert gives a column, which has its new name already, its new definition.
+// It goes by way of short text where Dolt would not keep the values: it converts
+// TEXT to other text only, a choice by its position, and a date with a time of day.
+func convert(table string, old, column *Column) (statements []string) {
+	modify, name := "ALTER TABLE "+quote(table)+" MODIFY COLUMN ", quote(column.Name)
+	fromLongText := strings.HasSuffix(old.SQLType, "text") && column.stored != cells.Text && column.stored != cells.JSON
+	dateToWords := old.stored == cells.Date && (column.stored == cells.Text || column.stored == cells.Choice)
+	if fromLongText || dateToWords || (old.stored == cells.Choice) != (column.stored == cells.Choice) {
+		statements = append(statements, modify+name+" "+shortText)
+	}
+	if dateToWords {
+		statements = append(statements, fmt.Sprintf("UPDATE %s SET %s = LEFT(%[2]s, 10)", quote(table), name))
+	}
+	return append(statements, modify+column.definition())
 }
 
 // checkChange refuses what MySQL would do by silently changing values.
@@ -196,6 +213,9 @@ func (d Designer) checkChange(ctx context.Context, table *Table, old, column *Co
 	case cells.Date:
 		return d.refuseIfAny(ctx, table.Name, old.text()+" NOT REGEXP '^[0-9]{4}-[0-9]+-[0-9]+( 00:00:00([.]0*)?)?$'",
 			"some values of "+old.Name+" are not plain dates such as 2024-12-31; correct them first")
+	case cells.Time:
+		return d.refuseIfAny(ctx, table.Name, old.text()+" NOT REGEXP '^-?[0-9]+:[0-9:.]+$'",
+			"some values of "+old.Name+" are not times such as 14:30:00; correct them first")
 	case cells.Choice:
 		return d.refuseIfAny(ctx, table.Name, old.text()+" NOT IN "+choiceList(column.Design.Choices),
 			"some values of "+old.Name+" are not among the choices; add them, or change those rows first")
@@ -221,12 +241,11 @@ func (d Designer) find(tableName, name string) (*Table, *Column, error) {
 	return table, column, err
 }
 
-func alter(action, table string, changes []string) Plan {
-	plan := Plan{Message: action + " " + table}
+func alter(table string, changes []string) (statements []string) {
 	for _, change := range changes {
-		plan.Statements = append(plan.Statements, "ALTER TABLE "+quote(table)+" "+change)
+		statements = append(statements, "ALTER TABLE "+quote(table)+" "+change)
 	}
-	return plan
+	return statements
 }
 
 func added(constraints []string) (changes []string) {

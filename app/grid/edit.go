@@ -89,7 +89,7 @@ func (g *Grid) Edit(ctx context.Context, at Snapshot, tx *sql.Tx, request EditRe
 		case Insert:
 			err = e.insert(ctx, first.Values)
 		case Delete:
-			err = e.onRow(ctx, "DELETE FROM "+quote(table.Name), first.Key)
+			_, err = e.onRow(ctx, "DELETE FROM "+quote(table.Name), first.Key)
 		default:
 			err = errors.New("unknown kind of edit " + string(first.Kind))
 		}
@@ -131,7 +131,11 @@ func (e *editor) update(ctx context.Context, edits []Edit) error {
 	if err != nil {
 		return err
 	}
-	var assignments []string
+	var (
+		assignments []string
+		// respelled is a change of text that the column's collation may take for none.
+		respelled *Edit
+	)
 	for _, edit := range edits {
 		column, err := e.table.column(edit.Column)
 		if err != nil {
@@ -150,8 +154,34 @@ func (e *editor) update(ctx context.Context, edits []Edit) error {
 			return err
 		}
 		assignments = append(assignments, quote(column.Name)+" = "+value)
+		if column.stored == cells.Text && !strings.HasPrefix(column.SQLType, "set") && !column.stored.Same(stale.Current, edit.Value) {
+			respelled = &edit
+		}
 	}
-	return e.onRow(ctx, "UPDATE "+quote(e.table.Name)+" SET "+strings.Join(assignments, ", "), key)
+	update := "UPDATE " + quote(e.table.Name) + " SET " + strings.Join(assignments, ", ")
+	changed, err := e.onRow(ctx, update, key)
+	if err != nil || changed || respelled == nil || len(e.result.Stale) > 0 {
+		return err
+	}
+	return e.respell(ctx, respelled.Column, update, key)
+}
+
+// respell saves a change such as bolt to Bolt, which Dolt skips in a column that ignores case, by way of another value.
+func (e *editor) respell(ctx context.Context, name, update string, key Key) error {
+	const interim = "\x01"
+	column, err := e.table.column(name)
+	if err != nil {
+		return err
+	}
+	if _, err := e.onRow(ctx, "UPDATE "+quote(e.table.Name)+" SET "+quote(name)+" = "+quoteText(interim), key); err != nil {
+		return err
+	}
+	if i := slices.Index(e.table.keyColumns(), column); i >= 0 {
+		key = slices.Clone(key)
+		key[i] = new(interim)
+	}
+	_, err = e.onRow(ctx, update, key)
+	return err
 }
 
 func (c *Column) newValue(edit Edit, current cells.Cell) (string, error) {
@@ -191,16 +221,20 @@ func (c *Column) entered(cell cells.Cell) (string, error) {
 	return c.literal(cell)
 }
 
-func (e *editor) onRow(ctx context.Context, statement string, key Key) error {
+func (e *editor) onRow(ctx context.Context, statement string, key Key) (changed bool, err error) {
 	condition, err := e.table.match(key)
 	if err != nil || len(e.result.Stale) > 0 {
-		return err
+		return false, err
 	}
 	if len(e.table.Key) == 0 {
 		condition += " LIMIT 1"
 	}
-	_, err = e.tx.ExecContext(ctx, statement+" WHERE "+condition)
-	return err
+	result, err := e.tx.ExecContext(ctx, statement+" WHERE "+condition)
+	if err != nil {
+		return false, err
+	}
+	affected, err := result.RowsAffected()
+	return affected > 0, err
 }
 
 func (e *editor) insert(ctx context.Context, values map[string]cells.Cell) error {

@@ -45,7 +45,7 @@ func KeyID(key Key) string {
 }
 
 func (g *Grid) readInOrder(ctx context.Context, s selection, offset, limit int) ([]Row, error) {
-	query := "SELECT " + columnList(s.table.keyColumns()) + " FROM " + quote(s.table.Name) + s.where + s.orderBy
+	query := "SELECT " + columnList(s.table.keyColumns()) + " FROM " + quote(s.table.Name) + s.joins + s.where + s.orderBy
 	keys, err := g.orders.get(ctx, s.at, query, func() (*order, error) {
 		keys := &order{width: len(s.table.Key), ends: []int{0}}
 		return keys, cells.Each(ctx, s.at, query, keys.add)

@@ -55,10 +55,10 @@ type Row struct {
 
 // selection is a table's rows, filtered and ordered.
 type selection struct {
-	at             Snapshot
-	table          *Table
-	where, orderBy string
-	full           bool
+	at                    Snapshot
+	table                 *Table
+	joins, where, orderBy string
+	full                  bool
 }
 
 // Rows returns one page.
@@ -74,7 +74,7 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	if s.where, err = table.where(query.Filters, query.Search); err != nil {
 		return RowPage{}, err
 	}
-	if s.orderBy, err = table.orderBy(query.Sort); err != nil {
+	if s.joins, s.orderBy, err = table.orderBy(query.Sort); err != nil {
 		return RowPage{}, err
 	}
 	page := RowPage{Columns: []string{}, Rows: []Row{}}
@@ -89,7 +89,7 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	case limit <= 0:
 		return page, nil
 	case query.Offset <= nearTop || len(table.Key) == 0:
-		page.Rows, err = s.read(ctx, fmt.Sprintf("%s%s LIMIT %d OFFSET %d", s.where, s.orderBy, limit, query.Offset))
+		page.Rows, err = s.read(ctx, fmt.Sprintf("%s%s%s LIMIT %d OFFSET %d", s.joins, s.where, s.orderBy, limit, query.Offset))
 	case s.where == "" && len(query.Sort) == 0:
 		page.Rows, err = s.seek(ctx, query.Offset, limit)
 	default:

@@ -198,22 +198,38 @@ func (c *Column) setDefault(value string, isExpression bool) {
 			value = unescape.Replace(match[1])
 		}
 	} else {
-		if c.stored == cells.Date {
+		switch c.stored {
+		case cells.Date:
 			value = strings.TrimSuffix(value, " 00:00:00")
+		case cells.Choice:
+			value = unescape.Replace(value)
 		}
 		c.defaultValue = " DEFAULT " + quoteText(value)
 	}
 	c.Design.Default = &value
 }
 
+// indexed finds a column as information_schema names it in a key, which is without any backticks.
+func (t *Table) indexed(name string) (*Column, error) {
+	column, err := t.column(name)
+	if err != nil {
+		for _, column := range t.Columns {
+			if strings.EqualFold(strings.ReplaceAll(column.Name, "`", ""), name) {
+				return column, nil
+			}
+		}
+	}
+	return column, err
+}
+
 func (schemaReader) addKey(table *Table, row []cells.Cell) {
-	if column, err := table.column(*row[0]); err == nil {
+	if column, err := table.indexed(*row[0]); err == nil {
 		table.Key = append(table.Key, column.Name)
 	}
 }
 
 func (schemaReader) addUnique(table *Table, row []cells.Cell) {
-	if column, err := table.column(*row[0]); err == nil {
+	if column, err := table.indexed(*row[0]); err == nil {
 		column.uniqueIndex, column.Design.Unique = *row[1], true
 	}
 }
@@ -228,7 +244,7 @@ func (r schemaReader) addLink(table *Table, row []cells.Cell) {
 		if !strings.EqualFold(name, *row[2]) {
 			continue
 		}
-		if target, err := parent.column(*row[3]); err == nil {
+		if target, err := parent.indexed(*row[3]); err == nil {
 			column.link = &link{constraint: *row[1], table: parent, column: target}
 			column.Kind, column.Design.Kind, column.Design.LinkTable = cells.Link, cells.Link, parent.Name
 		}

@@ -169,19 +169,21 @@ func (c *Column) filter(filter Filter) (string, error) {
 }
 
 // orderBy ends with the key, so that equal rows keep their places from page to page.
-func (t *Table) orderBy(sorts []Sort) (string, error) {
+// A link is ordered by the name that it shows, which the joins bring in.
+func (t *Table) orderBy(sorts []Sort) (joins, orderBy string, err error) {
 	var terms []string
 	keyOrder := ""
-	for _, sort := range sorts {
+	for i, sort := range sorts {
 		column, err := t.column(sort.Column)
 		if err != nil {
-			return "", err
+			return "", "", err
 		}
 		term := quote(column.Name)
 		switch {
 		case column.link != nil:
-			term = fmt.Sprintf("(SELECT LOWER(%s) FROM %s AS `linked row` WHERE `linked row`.%s = %s.%s LIMIT 1)",
-				column.link.label(), quote(column.link.table.Name), quote(column.link.column.Name), quote(t.Name), term)
+			joins += fmt.Sprintf(" LEFT JOIN (SELECT %[2]s AS `link %[1]d key`, MIN(LOWER(%[3]s)) AS `link %[1]d name` FROM %[4]s GROUP BY %[2]s)"+
+				" AS `link %[1]d` ON `link %[1]d key` = %[5]s", i, quote(column.link.column.Name), column.link.label(), quote(column.link.table.Name), term)
+			term = fmt.Sprintf("`link %d name`", i)
 		case column.stored == cells.Text:
 			term = "LOWER(" + term + ")"
 		}
@@ -203,9 +205,9 @@ func (t *Table) orderBy(sorts []Sort) (string, error) {
 		}
 	}
 	if len(terms) == 0 {
-		return "", nil
+		return "", "", nil
 	}
-	return " ORDER BY " + strings.Join(terms, ", "), nil
+	return joins, " ORDER BY " + strings.Join(terms, ", "), nil
 }
 
 func columnList(columns []*Column) string {
