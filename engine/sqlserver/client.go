@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/mysql_db"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 )
@@ -32,6 +33,8 @@ type client struct {
 	derived map[string]bool
 	named   map[string]*statement
 	parsed  map[string]*statement
+	// parameters are those of the procedures that the running statement has called.
+	parameters map[string]*sql.StoredProcParam
 }
 
 // port is the listener, as one of its connections sees it.
@@ -56,13 +59,17 @@ const foreignKeySetting = 0
 var lastClientID atomic.Uint32
 
 func newClient(id uint32, identity sql.Client) *client {
-	return &client{
+	c := &client{
 		BaseSession: sql.NewBaseSessionWithClientServer("", identity, id),
 		autocommit:  true,
 		derived:     map[string]bool{},
 		named:       map[string]*statement{},
 		parsed:      map[string]*statement{},
+		parameters:  map[string]*sql.StoredProcParam{},
 	}
+	// Without these information_schema hides views, triggers and procedures. The guard is what limits a user.
+	c.SetPrivilegeSet(mysql_db.NewPrivilegeSetWithAllPrivileges(), 1)
+	return c
 }
 
 // SetTransaction ignores the engine's attempts to end Dolt's transaction, as
@@ -118,7 +125,7 @@ func settingLiteral(name string, value any) (string, error) {
 }
 
 func (c *client) SetUserVariable(ctx *sql.Context, name string, value any, kind sql.Type) error {
-	name = strings.ToLower(name)
+	name = strings.ToLower(strings.TrimPrefix(name, "@")) // SELECT INTO in a procedure leaves it on
 	c.customized, c.derived[name] = true, true
 	c.session.variables.noteAssigned(name)
 	return c.BaseSession.SetUserVariable(ctx, name, value, kind)

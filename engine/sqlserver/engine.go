@@ -120,8 +120,15 @@ func (b guardedBuilder) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql
 	if err := guard.Node(node); err != nil {
 		return nil, err
 	}
-	if _, ok := node.(*plan.ShowDatabases); ok {
+	switch node := node.(type) {
+	case *plan.ShowDatabases:
 		return sessionOf(ctx).showDatabases(), nil
+	case *plan.Update:
+		if mended := compareBytes(node); mended != nil {
+			return sessionOf(ctx).engine.analyzer.ExecBuilder.Build(ctx, mended, row)
+		}
+	case bytewiseTarget:
+		return sessionOf(ctx).engine.analyzer.ExecBuilder.Build(ctx, node.Node, row)
 	}
 	return b.Builder.Build(ctx, node, row)
 }

@@ -98,6 +98,10 @@ func (s *session) executeRead(ctx *sql.Context, st *statement, args []ast.Expr) 
 	if err != nil {
 		return nil, err
 	}
+	_, sets := st.tree.(*ast.Set)
+	if sets && !s.inRoutine() {
+		s.variables.read, s.variables.derived = nil, st.derived || (len(args) > 0 && s.variables.derived) // binding looks up the targets too
+	}
 	reads := len(b.uses.names) > 0 || b.uses.history || b.uses.temporary
 	tx.derived = tx.derived || (reads && !describesOnly(st.tree))
 	res, err := s.start(ctx, b, !s.inRoutine())
@@ -105,7 +109,7 @@ func (s *session) executeRead(ctx *sql.Context, st *statement, args []ast.Expr) 
 		return res, err
 	}
 	s.noteAssignments(ctx, st, args)
-	if _, sets := st.tree.(*ast.Set); sets && starts && !reads {
+	if sets && starts && !reads {
 		// Under autocommit = 0 the snapshot is taken when data is first used.
 		s.tx, s.nextReadOnly = nil, tx.readOnly && !s.client.readOnly && s.draft == nil
 	}

@@ -7,13 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/hints"
-	"github.com/doltswarm/doltswarm/engine/sqlserver/script"
 )
 
 // journal is what a transaction tells the host of how it changed the data. Its
@@ -172,50 +170,4 @@ func (s *session) noteAssignments(ctx *sql.Context, st *statement, args []ast.Ex
 		s.client.derived[name] = !constant
 		delete(s.tx.journal.variables, name)
 	}
-}
-
-// beforeNames are the words after which a.b can only be a database and something in it.
-var beforeNames = []string{"call", "exists", "from", "into", "join", "procedure", "references", "table", "to", "trigger", "update", "view"}
-
-// portable spells a statement with its values filled in and without this database's name.
-func (s *session) portable(ctx *sql.Context, st *statement, args []ast.Expr) string {
-	if len(st.text) > protocol.MaxStatementBytes && !definesStoredText(st.tree) {
-		return st.text // too long to be kept
-	}
-	var out strings.Builder
-	copied := 0
-	replace := func(from, to int, with string) {
-		out.WriteString(st.text[copied:from])
-		out.WriteString(with)
-		copied = to
-	}
-	var back [3]script.Token // the tokens before this one, nearest first
-	for token := range script.Tokens(st.text) {
-		switch {
-		case token.Text == "?" && len(args) > 0:
-			literal := literalOf(args[0])
-			if args = args[1:]; token.Start > 0 && !strings.Contains(" (,=", st.text[token.Start-1:token.Start]) {
-				literal = " " + literal
-			}
-			replace(token.Start, token.End(), literal)
-		case token.Text == ")" && back[0].Text == "(" && back[1].Is("last_insert_id"):
-			if !s.tx.journal.drewID && !isDefinition(st.tree) {
-				replace(back[1].Start, token.End(), strconv.FormatInt(s.client.GetLastQueryInfo().LastInsertId.Load(), 10))
-			}
-		case back[0].Text == "." && back[2].Text != "." && strings.EqualFold(back[1].Name(), s.engine.name):
-			if slices.ContainsFunc(beforeNames, back[2].Is) || s.hasTable(ctx, token.Name()) {
-				replace(back[1].Start, token.Start, "")
-			}
-		}
-		back = [3]script.Token{token, back[0], back[1]}
-	}
-	if copied == 0 {
-		return strings.TrimSpace(st.text)
-	}
-	return strings.TrimSpace(out.String() + st.text[copied:])
-}
-
-func (s *session) hasTable(ctx *sql.Context, name string) bool {
-	_, ok, err := s.tx.root.ResolveTableName(ctx, doltdb.TableName{Name: name})
-	return ok && err == nil
 }

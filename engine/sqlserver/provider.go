@@ -1,13 +1,11 @@
 package sqlserver
 
 import (
-	"context"
 	"strings"
 
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/libraries/doltcore/sqle"
 	"github.com/dolthub/go-mysql-server/sql"
-	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
@@ -102,36 +100,4 @@ func (u *tableUses) add(table sql.Table) {
 	default:
 		u.names = append(u.names, table.Name())
 	}
-}
-
-// storedParser parses the views, triggers and procedures in the data, which
-// another member may have written.
-type storedParser struct {
-	sql.Parser
-	database string
-}
-
-func (p storedParser) ParseWithOptions(ctx context.Context, text string, delimiter rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
-	tree, parsed, rest, err := p.Parser.ParseWithOptions(ctx, text, delimiter, multi, options)
-	if err != nil {
-		return nil, parsed, rest, err
-	}
-	exact.Rename(tree)
-	if ddl, ok := tree.(*ast.DDL); ok && ddl.TriggerSpec != nil && ddl.TriggerSpec.Body != nil {
-		exact.Rename(ddl.TriggerSpec.Body)
-		// All triggers are parsed for any write, so a refused one must fail only when it fires.
-		if refusal := guard.Routine(ddl.TriggerSpec.Body, p.database); refusal != nil {
-			ddl.TriggerSpec.Body = signalOf(refusal)
-		}
-	}
-	return tree, parsed, rest, nil
-}
-
-func signalOf(err error) ast.Statement {
-	const longest = 128 // MySQL's limit on a signal's message
-	message := []byte(err.Error())
-	return &ast.Signal{SqlStateValue: "42000", Info: []ast.SignalInfo{{
-		ConditionItemName: ast.SignalConditionItemName_MessageText,
-		Value:             ast.NewStrVal(message[:min(len(message), longest)]),
-	}}}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/dolthub/vitess/go/mysql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
-	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 )
 
@@ -136,6 +135,7 @@ func (s *session) endsTransaction(st *statement) bool {
 
 func (s *session) attempt(ctx *sql.Context, st *statement, args []ast.Expr) (*result, error) {
 	s.ids.Begin(0)
+	clear(s.client.parameters)
 	res, err := s.dispatch(ctx, st, args)
 	if err = s.autocommit(ctx, s.endsTransaction(st), err); err != nil && res != nil {
 		res.release()
@@ -154,34 +154,4 @@ func (s *session) autocommit(ctx *sql.Context, implied bool, failure error) erro
 	default:
 		return s.commit(ctx)
 	}
-}
-
-// routineRunner runs the statements of stored procedures, through the same
-// guard and transaction code as a client's.
-type routineRunner struct{}
-
-func (routineRunner) QueryWithBindings(ctx *sql.Context, text string, tree ast.Statement, _ map[string]ast.Expr, flags *sql.QueryFlags) (sql.Schema, sql.RowIter, *sql.QueryFlags, error) {
-	s := sessionOf(ctx)
-	if err := ctx.Err(); err != nil {
-		panic(err) // a procedure's handler could swallow an error and loop on; executeCall recovers
-	}
-	if err := guard.Routine(tree, s.engine.name); err != nil {
-		return nil, nil, nil, err
-	}
-	if !definesStoredText(tree) {
-		exact.Rename(tree)
-	}
-	st, args, err := s.admit(ctx, &statement{text: text, tree: tree}, nil)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	res, err := s.dispatch(ctx, st, args)
-	if err == nil && s.endsTransaction(st) {
-		err = s.commit(ctx)
-	}
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	schema, rows := res.forRoutine()
-	return schema, rows, flags, nil
 }

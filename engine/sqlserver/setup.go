@@ -30,17 +30,10 @@ var setUpProcess = sync.OnceFunc(func() {
 	}
 	exact.Register()
 	variables.InitStatusVariables()
-	sql.SystemVariables.AddSystemVariables([]sql.SystemVariable{
-		sessionVariable(requireFreshVariable, types.NewSystemDoubleType(requireFreshVariable, 0, math.MaxInt32), float64(0)),
-		// MariaDB's clients and dumps set these two. They have no effect.
-		sessionVariable("max_statement_time", types.NewSystemDoubleType("max_statement_time", 0, math.MaxInt32), float64(0)),
-		sessionVariable("note_verbosity", types.LongText, ""),
-	})
+	// The file of LOAD DATA LOCAL is one that the client sends. The value is valid, so this cannot fail.
+	_ = sql.SystemVariables.AssignValues(map[string]any{"local_infile": int8(1)})
+	sql.SystemVariables.AddSystemVariables([]sql.SystemVariable{&sql.MysqlSystemVariable{
+		Name: requireFreshVariable, Scope: sql.GetMysqlScope(sql.SystemVariableScope_Session), Dynamic: true,
+		Type: types.NewSystemDoubleType(requireFreshVariable, 0, math.MaxInt32), Default: float64(0),
+	}})
 })
-
-func sessionVariable(name string, kind sql.Type, initial any) sql.SystemVariable {
-	return &sql.MysqlSystemVariable{
-		Name: name, Type: kind, Default: initial, Dynamic: true,
-		Scope: sql.GetMysqlScope(sql.SystemVariableScope_Session),
-	}
-}

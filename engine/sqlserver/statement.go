@@ -37,12 +37,15 @@ type survey struct {
 	totals     bool
 }
 
-// surveyOf reads as far as the first statement may reach, and blanks the N of
-// each N'text', which the parser does not know.
+// surveyOf reads as far as the first statement may reach, and respells in place
+// what the parser would read differently from MySQL.
 func surveyOf(text string) survey {
 	found := survey{end: len(text)}
 	var previous script.Token
 	var edited []byte
+	respell := func(at int, with string) {
+		edited = append(append(edited, text[len(edited):at]...), with...)
+	}
 	routine := false
 	for token := range script.Tokens(text) {
 		switch first := token.Text[0]; {
@@ -51,7 +54,11 @@ func surveyOf(text string) survey {
 		case first == '?':
 			found.parameters++
 		case first == '\'' && previous.Is("n") && previous.End() == token.Start:
-			edited = append(append(edited, text[len(edited):previous.Start]...), ' ')
+			respell(previous.Start, " ")
+		case token.Text == "--": // or the rest of the line, WHERE and all, would pass for a comment
+			respell(token.Start, "+ ")
+		case strings.HasPrefix(token.Text, "/*M!"):
+			respell(token.Start, "/*  ")
 		case first == '(':
 			found.totals = found.totals || previous.Is("sum") || previous.Is("avg")
 		case token.Is("trigger"), token.Is("procedure"), token.Is("event"):
@@ -82,6 +89,9 @@ func (s *session) parse(text string) (st *statement, rest string, err error) {
 		end = found.end
 	}
 	st = &statement{text: strings.TrimRight(found.text[:end], "; \t\r\n"), tree: tree, parameters: found.parameters}
+	if explain, ok := tree.(*ast.Explain); ok {
+		explain.Plan = true // otherwise the engine gives a row of placeholders
+	}
 	if found.totals && !definesStoredText(tree) {
 		exact.Rename(tree)
 	}

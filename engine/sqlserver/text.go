@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dolthub/go-mysql-server/sql/types"
+
 	"github.com/doltswarm/doltswarm/engine/sqlserver/script"
 )
 
@@ -57,7 +59,6 @@ func floatText(value float64, bits int) string {
 	return strings.Replace(strconv.FormatFloat(value, 'e', -1, bits), "e+", "e", 1)
 }
 
-// timeText prints the zero time as MySQL's zero date, which is what it stands for.
 func timeText(value time.Time, column *sql.ColumnType) string {
 	layout, zero := time.DateTime, "0000-00-00 00:00:00"
 	if column.DatabaseTypeName() == "DATE" {
@@ -66,7 +67,7 @@ func timeText(value time.Time, column *sql.ColumnType) string {
 		fraction := "." + strings.Repeat("0", int(digits))
 		layout, zero = layout+fraction, zero+fraction
 	}
-	if value.IsZero() {
+	if value.Equal(types.ZeroTime) {
 		return zero
 	}
 	return value.Format(layout)

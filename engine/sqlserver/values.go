@@ -60,7 +60,7 @@ func bytesArgument(value []byte) ast.Expr {
 }
 
 func timeArgument(value time.Time) ast.Expr {
-	if value.IsZero() {
+	if value.Equal(types.ZeroTime) {
 		return ast.NewStrVal([]byte(types.ZeroDateStr))
 	}
 	return ast.NewStrVal(value.UTC().AppendFormat(nil, "2006-01-02 15:04:05.999999"))
@@ -152,12 +152,9 @@ func driverValue(ctx *sql.Context, kind sql.Type, value any) (driver.Value, erro
 			return value, nil
 		}
 	}
-	switch {
-	case target == reflect.TypeFor[time.Time]():
-		return timeValue(ctx, kind, value)
-	case types.IsBit(kind):
-		bits, _, err := kind.Convert(ctx, value)
-		return bits, err
+	if target == reflect.TypeFor[time.Time]() || types.IsBit(kind) {
+		converted, _, err := kind.Convert(ctx, value)
+		return converted, err
 	}
 	text, err := textOf(ctx, kind, value)
 	if err != nil {
@@ -178,13 +175,4 @@ func driverValue(ctx *sql.Context, kind sql.Type, value any) (driver.Value, erro
 	default:
 		return text, nil
 	}
-}
-
-func timeValue(ctx *sql.Context, kind sql.Type, value any) (driver.Value, error) {
-	converted, _, err := kind.Convert(ctx, value)
-	moment, _ := converted.(time.Time)
-	if err != nil || moment.Equal(types.ZeroTime) {
-		return time.Time{}, err
-	}
-	return moment, nil
 }

@@ -93,11 +93,17 @@ func (s *session) write(ctx *sql.Context, st *statement, args []ast.Expr, direct
 	if direct {
 		text = s.portable(ctx, st, args)
 	}
-	b, err := s.bind(ctx, st, args)
+	steps := alterSteps(st)
+	b, err := s.bind(ctx, steps[0], args)
 	if err != nil {
 		return nil, err
 	}
 	res, err := s.start(ctx, b, false)
+	for _, step := range steps[1:] {
+		if err == nil {
+			err = s.alterFurther(ctx, step, args)
+		}
+	}
 	if err == nil {
 		err = s.keepIDOption(ctx, st.tree)
 	}

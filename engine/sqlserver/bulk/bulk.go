@@ -120,8 +120,9 @@ func (p *packer) id(ctx *sql.Context, c schema.Column, given any) (any, error) {
 }
 
 // Rows that come out of order are sorted in runs of runBytes, and merged maxRuns at a time.
+// The sorter gives each open run buffers of that size too.
 const (
-	runBytes = 8 << 20
+	runBytes = 1 << 20
 	maxRuns  = 16
 )
 

@@ -36,7 +36,7 @@ func (c checker) statement(statement ast.Statement) error {
 		return nil
 	case *ast.Explain:
 		if _, reads := s.Statement.(ast.SelectStatement); s.Analyze && !reads {
-			return refuse("EXPLAIN ANALYZE of a write", "it would change the data; use EXPLAIN PLAN")
+			return refuse("EXPLAIN ANALYZE of a write", "it would change the data; use plain EXPLAIN")
 		}
 		return c.statement(s.Statement)
 	case *ast.Insert:
@@ -66,11 +66,11 @@ func (c checker) statement(statement ast.Statement) error {
 			return nil
 		}
 		return refuse(strings.ToUpper(s.Action)+" DATABASE", "databases are made and removed in the app or with ddolt")
-	case *ast.CreateUser, *ast.RenameUser, *ast.DropUser, *ast.CreateRole, *ast.DropRole,
+	case *ast.ShowGrants, *ast.CreateUser, *ast.RenameUser, *ast.DropUser, *ast.CreateRole, *ast.DropRole,
 		*ast.GrantPrivilege, *ast.GrantRole, *ast.GrantProxy, *ast.RevokePrivilege, *ast.RevokeRole, *ast.RevokeProxy:
 		return errAccounts
 	}
-	if inner, ok := blockOf(statement); ok && c.inRoutine {
+	if inner, ok := Inner(statement); ok && c.inRoutine {
 		for _, step := range inner {
 			if err := c.statement(step); err != nil {
 				return err
@@ -84,8 +84,8 @@ func (c checker) statement(statement ast.Statement) error {
 
 var errAccounts = refuse("managing users and grants", "the member list says who may use a database")
 
-// blockOf returns the statements inside a routine's flow control.
-func blockOf(statement ast.Statement) (inner []ast.Statement, ok bool) {
+// Inner returns the statements inside a routine's flow control, and false for any other statement.
+func Inner(statement ast.Statement) (inner []ast.Statement, ok bool) {
 	switch s := statement.(type) {
 	case *ast.BeginEndBlock:
 		return s.Statements, true

@@ -20,20 +20,24 @@ func (t Token) Is(word string) bool {
 	return len(t.Text) == len(word) && strings.EqualFold(t.Text, word)
 }
 
-// Name returns the name that the token spells, without its backticks.
+// Name returns the name that the token spells, without its quotes.
 func (t Token) Name() string {
-	if len(t.Text) < 2 || t.Text[0] != '`' {
+	quote := t.Text[:min(1, len(t.Text))]
+	if len(t.Text) < 2 || (quote != "`" && quote != `"`) {
 		return t.Text
 	}
-	return strings.ReplaceAll(t.Text[1:len(t.Text)-1], "``", "`")
+	return strings.ReplaceAll(t.Text[1:len(t.Text)-1], quote+quote, quote)
 }
 
-// Tokens lists the tokens of SQL text as the engine's parser sees them, so the
-// inside of a /*! comment counts and that of other comments does not.
+// Tokens lists the tokens of SQL text without its comments. The inside of a /*!
+// comment counts as SQL. MariaDB's /*M! comment is one token, and so is a --
+// that starts no comment, as in 1--1.
 func Tokens(text string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
+		startsLine := true
 		for start := 0; start < len(text); {
-			size, blank := measure(text[start:])
+			size, blank := measure(text[start:], startsLine)
+			startsLine = blank && (startsLine || text[start+size-1] == '\n')
 			if !blank && !yield(Token{Text: text[start : start+size], Start: start}) {
 				return
 			}
@@ -42,7 +46,7 @@ func Tokens(text string) iter.Seq[Token] {
 	}
 }
 
-func measure(text string) (size int, blank bool) {
+func measure(text string, startsLine bool) (size int, blank bool) {
 	switch first := text[0]; {
 	case first <= ' ':
 		return 1, true
@@ -53,9 +57,13 @@ func measure(text string) (size int, blank bool) {
 		return size, false
 	case first == '\'' || first == '"' || first == '`':
 		return quotedSize(text), false
-	case first == '#' || strings.HasPrefix(text, "--"):
+	case first == '#', strings.HasPrefix(text, "--") && (startsLine || len(text) == 2 || text[2] <= ' '):
 		return sizeThrough(text, 1, "\n"), true
-	case strings.HasPrefix(text, "/*") && !strings.HasPrefix(text, "/*!") && !strings.HasPrefix(text, "/*M!"):
+	case strings.HasPrefix(text, "--"):
+		return 2, false
+	case strings.HasPrefix(text, "/*M!"):
+		return sizeThrough(text, 2, "*/"), false
+	case strings.HasPrefix(text, "/*") && !strings.HasPrefix(text, "/*!"):
 		return sizeThrough(text, 2, "*/"), true
 	default:
 		return 1, false

@@ -1,0 +1,58 @@
+package sqlserver
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestAlterWithSeveralClausesKeepsValuesInTheirColumns(t *testing.T) {
+	h := newHost(t)
+	a := h.connect()
+	a.do("CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9), c VARCHAR(9)); INSERT INTO t VALUES (1,'a','b','c')")
+	a.do("ALTER TABLE t MODIFY c VARCHAR(3) AFTER id, MODIFY a VARCHAR(2)")
+	a.sees("SELECT a, b, c FROM t", "a,b,c")
+	a.do("ALTER TABLE t ADD z INT NOT NULL DEFAULT 7 FIRST, DROP a, MODIFY b VARCHAR(1), ADD INDEX (z)")
+	a.sees("SELECT * FROM t WHERE z = 7", "7,1,c,b")
+	a.do("ALTER TABLE t DROP PRIMARY KEY, ADD k INT AUTO_INCREMENT, ADD PRIMARY KEY (k)")
+	a.sees("SELECT k, id FROM t", "1,1")
+	require.Len(t, h.commits, 5)
+}
+
+func TestUpdateOfCaseAloneIsStored(t *testing.T) {
+	a := newHost(t).connect()
+	a.do("CREATE TABLE t (code VARCHAR(9) PRIMARY KEY, name VARCHAR(9) UNIQUE, note TEXT) COLLATE utf8mb4_0900_ai_ci; INSERT INTO t VALUES ('k','ann','e')")
+	result, err := a.ExecContext(t.Context(), "UPDATE t SET name = 'Ann' WHERE name = 'ANN'")
+	require.NoError(t, err)
+	changed, err := result.RowsAffected()
+	require.NoError(t, err)
+	require.EqualValues(t, 1, changed)
+	a.sees("SELECT name FROM t WHERE name = 'ann'", "Ann")
+	a.do("UPDATE t SET note = 'é'; UPDATE t SET code = 'K'")
+	a.sees("SELECT * FROM t", "K,Ann,é")
+}
+
+func TestTwoMinusSignsAreNoComment(t *testing.T) {
+	a := newHost(t).connect()
+	a.do(counters + ";\n  --a comment\nUPDATE t SET n = n--1 WHERE id = 1 -- another")
+	a.sees("SELECT n FROM t ORDER BY id", "11|20")
+}
+
+func TestProcedureVariables(t *testing.T) {
+	a := newHost(t).connect()
+	a.do(counters + `; CREATE PROCEDURE raise(n INT, which INT) UPDATE t SET t.n = n WHERE id = which;
+		CREATE PROCEDURE twice() UPDATE t SET n = n * 2;
+		CREATE PROCEDURE total(upto INT) BEGIN DECLARE i, x, so_far INT DEFAULT 0;
+			WHILE i < upto DO SET i = i + 1; SELECT n INTO x FROM t WHERE id = i; SET so_far = so_far + x; END WHILE; SELECT so_far; END`)
+	a.sees("CALL raise(5, 1); CALL twice(); CALL total(2)", "50")
+	_, err := a.query("CALL total(3)")
+	require.Error(t, err)
+}
+
+func TestHandlerThatCannotRunFailsTheCall(t *testing.T) {
+	a := newHost(t).connect()
+	a.do(counters + `; CREATE PROCEDURE p() BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; SET @failed = 1; END;
+		START TRANSACTION; DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (1,1); COMMIT; END`)
+	require.ErrorContains(t, a.fails("CALL p()", 1644), "handler")
+	a.sees("COMMIT; SELECT COUNT(*) FROM t", "2")
+}
