@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/doltswarm/doltswarm/engine/core"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
@@ -83,6 +84,9 @@ func (d *toyData) Replay(state protocol.Hash, change *protocol.Change) (protocol
 	}
 	return d.root(merged), nil, nil
 }
+
+// NewRun has no faster way than one replay after another.
+func (d *toyData) NewRun(state protocol.Hash) core.Run { return &core.Stepwise{Data: d, State: state} }
 
 func (d *toyData) changes(change *protocol.Change, cell int) bool {
 	return d.table(change.Base).cells[cell] != d.table(change.Root).cells[cell]

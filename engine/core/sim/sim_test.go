@@ -68,3 +68,12 @@ func TestHundredMembersAgree(t *testing.T) {
 	require.Positive(t, stats.Forks)
 	t.Logf("%+v", stats)
 }
+
+// In these seeds a member crashes after a heartbeat, and would then write below
+// the reading that it had announced if that were not saved first.
+func TestAHeartbeatsPromiseSurvivesACrash(t *testing.T) {
+	for _, seed := range []uint64{117, 192, 752, 806, 867} {
+		_, err := sim.Run(seed, trace())
+		require.NoError(t, err)
+	}
+}

@@ -3,6 +3,7 @@ package p2p
 import (
 	"fmt"
 	"net/netip"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -173,6 +174,23 @@ func TestCrowdRelaysAroundOneCut(t *testing.T) {
 		return slices.Contains(handlers[1].Heartbeats(), "hello")
 	})
 	require.False(t, handlers[0].Linked(devices[1]))
+}
+
+func TestResumingAndClosingLeaveNoGoroutines(t *testing.T) {
+	before := runtime.NumGoroutine()
+	a, b := onLoopback(t, transporttest.NewSigner()), onLoopback(t, transporttest.NewSigner())
+	a.AddAddresses(b.device, b.Addresses())
+	attach(t, b, &transporttest.Recorder{}, a.device)
+	for range 20 {
+		var seen transporttest.Recorder
+		session := attach(t, a, &seen, b.device)
+		wait(t, "a link", func() bool { return seen.Linked(b.device) })
+		require.NoError(t, session.Close())
+	}
+	require.NoError(t, a.Close())
+	require.NoError(t, b.Close())
+	// The condition runs on a goroutine of its own.
+	wait(t, "goroutines to end", func() bool { return runtime.NumGoroutine() <= before+1 })
 }
 
 func FuzzParseAddress(f *testing.F) {
