@@ -1,0 +1,138 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+
+# A Go or Node that scripts/setup.sh fetched comes first. Debian keeps ip and nft in sbin.
+export PATH := $(CURDIR)/build/tools/go/bin:$(CURDIR)/build/tools/node/bin:$(PATH):/usr/sbin:/sbin
+
+# Tests run these programs instead of linking their own.
+export DOLTSWARM_BIN := $(CURDIR)/build/bin/doltswarm
+export DDOLT_BIN := $(CURDIR)/build/bin/ddolt
+export BROWSERHOST := $(CURDIR)/build/tools/browserhost
+
+VERSION ?= $(shell scripts/version.sh)
+SEEDS ?= 1000
+SOAK ?= 10m
+
+# Not ./..., since some npm packages ship Go files.
+PACKAGES := . ./app/... ./engine/... ./internal/...
+DESKTOP_TAGS := desktop,production,webkit2_41
+# Without DWARF (-w), Dolt links much faster. Stack traces and profiles still have names.
+GO_BUILD = go build -ldflags '-w -X github.com/doltswarm/doltswarm/app.Version=$(VERSION)'
+GO_TEST := go test -ldflags=-w -vet=off -count=1 -timeout 20m
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+WINDOW_MODULES := frontend/node_modules/.package-lock.json
+SPEC_MODULES := engine/specs/node_modules/.package-lock.json
+
+ifeq ($(shell uname -s),Darwin)
+export CGO_LDFLAGS += -framework UniformTypeIdentifiers
+endif
+
+# What each goal needs of scripts/setup.sh, which then runs once and so asks at most once.
+needs.run := go node gtk
+needs.build := $(needs.run)
+needs.doltswarm := $(needs.run)
+needs.ddolt := go
+needs.browserhost := go
+needs.frontend := node
+needs.test-go := $(needs.build) testing
+needs.test-window := go node browser
+needs.test-specs := node
+needs.test := $(needs.test-go) $(needs.test-window)
+needs.test-embedding := go
+needs.seeds := go
+needs.soak := go testing
+needs.race := go testing
+needs.lint := $(needs.build) shellcheck
+needs.bench := go node bench
+needs.screenshots := $(needs.test-window)
+needs.package := $(needs.build) packaging
+needs.package-test := $(needs.package) debootstrap
+needs.icons := icons
+needs.setup := $(needs.test) $(needs.lint) $(needs.bench) $(needs.package)
+
+.PHONY: help run build doltswarm ddolt browserhost frontend test test-go test-window test-specs test-embedding \
+	seeds soak race lint bench screenshots package package-test icons setup tools clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
+
+run: doltswarm ## Build the app and open it (ARGS='--dir DIR')
+	build/bin/doltswarm $(ARGS)
+
+build: doltswarm ddolt ## Write build/bin/doltswarm and build/bin/ddolt
+
+doltswarm: frontend | tools
+	$(GO_BUILD) -tags $(DESKTOP_TAGS) -o build/bin/doltswarm .
+
+ddolt: | tools ## Write build/bin/ddolt alone, with no GTK or Node
+	$(GO_BUILD) -o build/bin/ddolt ./app/cmd/ddolt
+
+browserhost: | tools
+	$(GO_BUILD) -o build/tools/browserhost ./app/cmd/browserhost
+
+frontend: $(WINDOW_MODULES)
+	cd frontend && npm run --silent build -- --logLevel warn
+
+test: test-go test-window test-specs ## Run the three suites below
+
+test-go: build ## Go tests, with real processes, namespaces and window (ARGS='-run X')
+	$(GO_TEST) $(PACKAGES) $(ARGS)
+
+test-window: frontend browserhost ## The frontend's unit and browser tests
+	cd frontend && npm test && CHROMIUM=$$(../scripts/chromium.sh) npm run e2e
+
+test-specs: $(SPEC_MODULES) ## The Quint model's checks
+	cd engine/specs && npm test
+
+test-embedding: | tools ## Build and run a separate Go module that imports engine
+	scripts/test-embedding.sh
+
+seeds: | tools ## Simulate the protocol under faults (SEEDS=1000)
+	$(GO_TEST) -timeout 0 ./engine/core/sim -run TestSeeds -v -seeds $(SEEDS) $(ARGS)
+
+soak: ddolt ## Run the soak test (SOAK=10m)
+	$(GO_TEST) -timeout 0 ./engine/integration -run '^TestSoak$$' -v -soak $(SOAK) $(ARGS)
+
+race: ddolt ## Go tests under the race detector; the first run rebuilds Dolt
+	$(GO_TEST) -race -timeout 60m ./app/... ./engine/... ./internal/... $(ARGS)
+
+lint: $(GOLANGCI) $(WINDOW_MODULES) ## go vet, golangci-lint, ESLint, tsc and ShellCheck
+	go vet $(PACKAGES)
+	go vet -tags $(DESKTOP_TAGS) . ./app/desktop
+	$(GOLANGCI) run $(PACKAGES)
+	cd frontend && npm run lint && npm run typecheck
+	shellcheck --external-sources .ci/run scripts/*.sh
+
+bench: | tools ## Measure against plain Dolt and PouchDB (ARGS=-help)
+	go run -ldflags=-w ./engine/integration/bench $(ARGS)
+
+screenshots: frontend browserhost ## Take the pictures in docs/images again
+	cd frontend && CHROMIUM=$$(../scripts/chromium.sh) npm run screenshots
+
+package: build ## Write a .deb and a tarball to build/bin
+	scripts/package.sh '$(VERSION)'
+
+package-test: package ## Install the .deb in a clean Debian root and use it there (as root)
+	scripts/test-package.sh build/bin/doltswarm_*.deb
+
+icons: | tools ## Render the PNG and ICO files from build/icon.svg
+	rsvg-convert --width 1024 --output build/appicon.png build/icon.svg
+	convert build/appicon.png -define icon:auto-resize=256,48,32,16 build/windows/icon.ico
+
+setup: $(WINDOW_MODULES) $(SPEC_MODULES) $(GOLANGCI) ## Fetch everything now, and build nothing of ours
+	go mod download
+
+clean: ## Delete what was built or fetched
+	rm -rf build/bin build/tools frontend/dist/* frontend/test-results {frontend,engine/specs}/node_modules
+
+tools:
+	@scripts/setup.sh $(sort $(foreach goal,$(MAKECMDGOALS),$(needs.$(goal))))
+
+%/node_modules/.package-lock.json: %/package-lock.json | tools
+	cd $* && npm ci --no-audit --no-fund
+
+$(GOLANGCI): | tools
+	GOBIN="$$PWD/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
