@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/doltswarm/doltswarm/engine/core"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/store"
 )
@@ -14,6 +15,8 @@ type doltData struct{ store *store.Store }
 func (d doltData) Replay(state Hash, change *protocol.Change) (Hash, *Clash, error) {
 	return d.store.Replay(context.Background(), state, change)
 }
+
+func (d doltData) NewRun(state Hash) core.Run { return d.store.NewRun(context.Background(), state) }
 
 func (d doltData) Follows(follower, leader *protocol.Change) (bool, error) {
 	return d.store.Follows(context.Background(), follower, leader)

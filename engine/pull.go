@@ -189,6 +189,9 @@ func (n *Node) absorb(ctx context.Context, from DeviceID, answer pulled, progres
 			return false, err
 		}
 	}
+	if join := n.rehearse(answer); join != nil {
+		answer.commits = append(answer.commits, join)
+	}
 	err = n.update(func(replica *core.Replica) error {
 		if whole, err = n.addPulled(answer); !whole {
 			return err
@@ -199,6 +202,20 @@ func (n *Node) absorb(ctx context.Context, from DeviceID, answer pulled, progres
 		return n.adoptOrphans()
 	})
 	return whole, err
+}
+
+// rehearse works out the join that an answer leads to without holding up
+// writers. On any failure it returns nil, and the heal itself will report it.
+func (n *Node) rehearse(answer pulled) *protocol.Commit {
+	var rehearsal *core.Rehearsal
+	if len(answer.commits) == 0 || n.inspect(func(replica *core.Replica) error {
+		rehearsal = replica.Rehearse()
+		return nil
+	}) != nil {
+		return nil
+	}
+	join, _ := rehearsal.Join(answer.events, answer.commits)
+	return join
 }
 
 func (n *Node) addPulled(answer pulled) (whole bool, err error) {

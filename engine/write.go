@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,8 +14,12 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-// inlineLimit is the most chunk data that travels with an event. A larger change is fetched.
-const inlineLimit = 4 << 20
+const (
+	// inlineLimit is the most chunk data that travels with an event. A larger change is fetched.
+	inlineLimit = 4 << 20
+	// farthestParent is how many events a base may be ahead of a parent's root for the difference to travel too.
+	farthestParent = 200
+)
 
 // write is a local event on its way to the disk.
 type write struct {
@@ -159,17 +165,11 @@ func refusal(clash *Clash) error {
 // pack adds to an event the chunks that any member ready for it may still lack.
 func (n *Node) pack(replica *core.Replica, w *write) error {
 	ctx, event := context.Background(), w.event
-	var have []Hash
-	for _, id := range event.Needs() {
-		parent, err := replica.Clock().GetEvent(id)
-		if err != nil {
-			return err
-		}
-		have = append(have, parent.Root)
-	}
+	have, err := nearRoots(replica.Clock(), event)
 	push := protocol.Push{Event: event.Sealed}
-	var err error
-	push.Chunks, push.Complete, err = n.store.Delta(ctx, []Hash{event.Base, event.Root}, have, inlineLimit)
+	if len(have) > 0 {
+		push.Chunks, push.Complete, err = n.store.Delta(ctx, []Hash{event.Base, event.Root}, have, inlineLimit)
+	}
 	if err == nil && !push.Complete {
 		// After a long heal the base is far from any parent's root, but the peers have computed it too.
 		push.Chunks, _, err = n.store.Delta(ctx, []Hash{event.Root}, []Hash{event.Base}, inlineLimit)
@@ -180,13 +180,29 @@ func (n *Node) pack(replica *core.Replica, w *write) error {
 	return err
 }
 
+// nearRoots returns the roots of the parents that lack few of the events in a
+// new event's base. Comparing with the others would cost more than it saves.
+func nearRoots(clock *core.MerkleClock, event *protocol.Event) ([]Hash, error) {
+	inBase := clock.Known().Count() - 1
+	lacking, fewest := map[Hash]uint64{}, uint64(farthestParent)
+	for _, id := range event.Needs() {
+		parent, err := clock.GetEvent(id)
+		if err != nil {
+			return nil, err
+		}
+		if parent.Root == event.Base {
+			return []Hash{event.Base}, nil
+		}
+		lacking[parent.Root] = inBase - parent.Past.Count()
+		fewest = min(fewest, lacking[parent.Root])
+	}
+	maps.DeleteFunc(lacking, func(_ Hash, count uint64) bool { return count > min(2*fewest+2, farthestParent) })
+	return slices.SortedFunc(maps.Keys(lacking), Hash.Compare), nil
+}
+
 // journalUnsaved makes a batch durable, together with the peers' events that it builds on.
 func (n *Node) journalUnsaved(batch []*write) error {
-	wrote := false
-	for _, w := range batch {
-		wrote = wrote || w.push != nil
-	}
-	if !wrote {
+	if !slices.ContainsFunc(batch, func(w *write) bool { return w.push != nil }) {
 		return nil
 	}
 	var records [][]byte

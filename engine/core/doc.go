@@ -16,12 +16,22 @@ import (
 type Data interface {
 	// Replay merges a change into state, or says why it clashes.
 	Replay(state protocol.Hash, change *protocol.Change) (protocol.Hash, *protocol.Clash, error)
+	// NewRun starts a series of replays of which only the last root is needed.
+	NewRun(state protocol.Hash) Run
 	// Follows reports whether follower builds on what leader changed.
 	Follows(follower, leader *protocol.Change) (bool, error)
 	// Agrees reports whether state and want are equal wherever scope made a change.
 	Agrees(state, want protocol.Hash, scope []*protocol.Change) (bool, error)
 	// Commit makes the commit that spec describes, and returns its hash.
 	Commit(spec protocol.CommitSpec) (protocol.Hash, error)
+}
+
+// Run replays changes one after another, with the same results as Data.Replay.
+type Run interface {
+	// Apply merges a change, or says why it clashes and leaves the data as it was.
+	Apply(change *protocol.Change) (*protocol.Clash, error)
+	// Root returns the result so far.
+	Root() (protocol.Hash, error)
 }
 
 // Archive reads what has been saved, so that core need not hold it in memory.

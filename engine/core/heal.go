@@ -40,7 +40,7 @@ func (r *Replica) Heal(commits []*protocol.Commit) error {
 // learn returns a commit's node. For a step that is new, it also returns the
 // steps directly below it.
 func (r *Replica) learn(commit *protocol.Commit) (node *Node, below []protocol.Hash, err error) {
-	if node, err = r.history.get(commit.ID); node != nil || err != nil {
+	if node, err = r.history.find(commit); node != nil || err != nil {
 		return node, nil, err
 	}
 	parents := make([]*Node, len(commit.Parents))
@@ -96,15 +96,20 @@ func (r *Replica) join(tops []protocol.Hash) (*Node, error) {
 		return nil, err
 	}
 	var outcomes []protocol.Outcome
+	run := r.data.NewRun(state.Root)
 	for _, entry := range entries {
 		var outcome protocol.Outcome
-		if state, outcome, err = r.replay(state, entry); err != nil {
+		if state.Ledger, outcome, err = r.replayOn(run, state.Ledger, entry); err != nil {
 			return nil, err
 		}
 		if notable(entry, outcome) {
 			outcomes = append(outcomes, outcome)
 		}
 	}
+	if state.Root, err = run.Root(); err != nil {
+		return nil, err
+	}
+	r.counters.Merges += uint64(len(entries))
 	join, err := r.makeJoin(ranked, state.Root, outcomes)
 	if err != nil {
 		return nil, err

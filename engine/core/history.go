@@ -66,6 +66,14 @@ func (h *history) get(id protocol.Hash) (*Node, error) {
 	return node, err
 }
 
+// find is get that spares the archive: a commit is saved only after its parents.
+func (h *history) find(commit *protocol.Commit) (*Node, error) {
+	if len(commit.Parents) > 0 && h.unsavedIDs[commit.Parents[0]] != nil {
+		return h.unsavedIDs[commit.ID], nil
+	}
+	return h.get(commit.ID)
+}
+
 func (h *history) mustGet(id protocol.Hash) (*Node, error) {
 	node, err := h.get(id)
 	if node == nil && err == nil {

@@ -23,6 +23,8 @@ type Ledger struct {
 	ParkedCount int
 	held        *btree.BTreeG[Held]
 
+	// cloning is needed because cloning a tree writes to it, and a rehearsal shares ledgers.
+	cloning   sync.Mutex
 	grouping  sync.Once
 	conflicts [][]Held
 }
@@ -101,7 +103,9 @@ func (l *Ledger) after(entry *Entry, outcome protocol.Outcome) *Ledger {
 	if !notable(entry, outcome) || outcome.Verdict == protocol.Void {
 		return l
 	}
+	l.cloning.Lock()
 	next := &Ledger{Members: l.Members, ParkedCount: l.ParkedCount, held: l.held.Clone()}
+	l.cloning.Unlock()
 	if outcome.Verdict == protocol.Parked {
 		held := Held{id: entry.ID, Entry: entry, Behind: outcome.Behind}
 		if outcome.Clash != nil {

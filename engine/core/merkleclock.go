@@ -80,8 +80,12 @@ func restoreClock(archive Archive, stored Stored) *MerkleClock {
 // an event that is already here, ErrNotReady for one that must wait, and
 // protocol.ErrMalformed for one that can never be valid.
 func (c *MerkleClock) AddEvent(event *protocol.Event) (*Entry, error) {
-	if known, err := c.GetEvent(event.ID); known != nil || err != nil {
-		return nil, err
+	// An event that continues a chain is new, which spares a look in the archive.
+	continues := slices.IndexFunc(c.chains, func(head *Entry) bool { return head.ID == event.Prev })
+	if continues < 0 {
+		if known, err := c.GetEvent(event.ID); known != nil || err != nil {
+			return nil, err
+		}
 	}
 	past, err := c.pastOf(event)
 	if err != nil {
@@ -92,8 +96,8 @@ func (c *MerkleClock) AddEvent(event *protocol.Event) (*Entry, error) {
 	}
 
 	dot := Dot{Chain: len(c.chains), Seq: 1}
-	if i := slices.IndexFunc(c.chains, func(head *Entry) bool { return head.ID == event.Prev }); i >= 0 {
-		dot = Dot{Chain: i, Seq: c.chains[i].Dot.Seq + 1}
+	if continues >= 0 {
+		dot = Dot{Chain: continues, Seq: c.chains[continues].Dot.Seq + 1}
 	} else {
 		c.chains = append(c.chains, nil)
 	}

@@ -7,65 +7,84 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
+// Stepwise is a Run that calls Data.Replay for each change.
+type Stepwise struct {
+	Data  Data
+	State protocol.Hash
+	// merges counts the changes whose base was not the state.
+	merges uint64
+}
+
+// Apply replays a change with its own base as the ancestor. Any other ancestor
+// would report clashes between writes that were not concurrent, and would undo
+// a change that restores an older value.
+func (s *Stepwise) Apply(change *protocol.Change) (*protocol.Clash, error) {
+	if s.State == change.Base {
+		s.State = change.Root
+		return nil, nil
+	}
+	s.merges++
+	root, clash, err := s.Data.Replay(s.State, change)
+	if clash == nil && err == nil {
+		s.State = root
+	}
+	return clash, err
+}
+
+// Root returns the result so far.
+func (s *Stepwise) Root() (protocol.Hash, error) { return s.State, nil }
+
 // replay applies one event to a state, or parks it. It is a pure function of
 // the state, the event and the event's ancestors.
 func (r *Replica) replay(state State, entry *Entry) (State, protocol.Outcome, error) {
-	root, outcome, err := r.judge(state, entry)
-	if err != nil {
-		return State{}, outcome, fmt.Errorf("replaying event %s: %w", entry.ID.Short(), err)
-	}
-	outcome.Event = entry.ID
-	if outcome.Verdict != protocol.Applied {
-		root = state.Root
-	}
-	return State{Root: root, Ledger: state.after(entry, outcome)}, outcome, nil
+	run := &Stepwise{Data: r.data, State: state.Root}
+	ledger, outcome, err := r.replayOn(run, state.Ledger, entry)
+	r.counters.Merges += run.merges
+	return State{Root: run.State, Ledger: ledger}, outcome, err
 }
 
-func (r *Replica) judge(state State, entry *Entry) (protocol.Hash, protocol.Outcome, error) {
-	if refusal := state.Members.refusal(entry.Event); refusal != "" {
-		return state.Root, parked(&protocol.Clash{Kind: protocol.ClashMembership, Detail: refusal}), nil
+func (r *Replica) replayOn(run Run, ledger *Ledger, entry *Entry) (*Ledger, protocol.Outcome, error) {
+	outcome, err := r.judge(run, ledger, entry)
+	if err != nil {
+		return nil, outcome, fmt.Errorf("replaying event %s: %w", entry.ID.Short(), err)
 	}
-	if slices.ContainsFunc(entry.Resolves, func(target protocol.Settlement) bool { return !state.Held(target.Event).Parked() }) {
-		outcome, err := r.judgeLateResolution(state, entry)
-		return state.Root, outcome, err
+	outcome.Event = entry.ID
+	return ledger.after(entry, outcome), outcome, nil
+}
+
+func (r *Replica) judge(run Run, ledger *Ledger, entry *Entry) (protocol.Outcome, error) {
+	if refusal := ledger.Members.refusal(entry.Event); refusal != "" {
+		return parked(&protocol.Clash{Kind: protocol.ClashMembership, Detail: refusal}), nil
+	}
+	if slices.ContainsFunc(entry.Resolves, func(target protocol.Settlement) bool { return !ledger.Held(target.Event).Parked() }) {
+		return r.judgeLateResolution(run, entry)
 	}
 	if entry.Base == entry.Root {
-		return state.Root, protocol.Outcome{}, nil
+		return protocol.Outcome{}, nil
 	}
-	leader, err := r.leaderOf(state, entry)
+	leader, err := r.leaderOf(ledger, entry)
 	if err != nil {
-		return state.Root, protocol.Outcome{}, err
+		return protocol.Outcome{}, err
 	}
 	if leader != nil {
 		outcome := parked(&protocol.Clash{Kind: protocol.ClashFollower})
 		outcome.Behind = leader.ID
-		return state.Root, outcome, nil
+		return outcome, nil
 	}
-	root, clash, err := r.merge(state.Root, &entry.Change)
+	clash, err := run.Apply(&entry.Change)
 	if clash != nil {
-		return state.Root, parked(clash), err
+		return parked(clash), err
 	}
-	return root, protocol.Outcome{}, err
+	return protocol.Outcome{}, err
 }
 
 func parked(clash *protocol.Clash) protocol.Outcome {
 	return protocol.Outcome{Verdict: protocol.Parked, Clash: clash}
 }
 
-// merge replays a change with its own base as the ancestor. Any other ancestor
-// would report clashes between writes that were not concurrent, and would undo
-// a change that restores an older value.
-func (r *Replica) merge(state protocol.Hash, change *protocol.Change) (protocol.Hash, *protocol.Clash, error) {
-	if state == change.Base {
-		return change.Root, nil, nil
-	}
-	r.counters.Merges++
-	return r.data.Replay(state, change)
-}
-
 // leaderOf returns the unapplied event that entry builds on, or nil.
-func (r *Replica) leaderOf(state State, entry *Entry) (*Entry, error) {
-	candidates := state.Select(func(held Held) bool { return held.Unapplied() && r.clock.marks.writtenOn(entry, held.Entry) })
+func (r *Replica) leaderOf(ledger *Ledger, entry *Entry) (*Entry, error) {
+	candidates := ledger.Select(func(held Held) bool { return held.Unapplied() && r.clock.marks.writtenOn(entry, held.Entry) })
 	for _, held := range candidates {
 		if held.Entry.Base == held.Entry.Root {
 			continue
@@ -81,7 +100,7 @@ func (r *Replica) leaderOf(state State, entry *Entry) (*Entry, error) {
 // judgeLateResolution handles a resolution whose targets are no longer all
 // parked. The targets' rows count too: "keep" changes nothing itself, yet
 // disagrees with an earlier "take".
-func (r *Replica) judgeLateResolution(state State, entry *Entry) (protocol.Outcome, error) {
+func (r *Replica) judgeLateResolution(run Run, entry *Entry) (protocol.Outcome, error) {
 	scope := []*protocol.Change{&entry.Change}
 	for _, settlement := range entry.Resolves {
 		target, err := r.clock.mustGet(settlement.Event)
@@ -90,7 +109,11 @@ func (r *Replica) judgeLateResolution(state State, entry *Entry) (protocol.Outco
 		}
 		scope = append(scope, &target.Change)
 	}
-	agrees, err := r.data.Agrees(state.Root, entry.Root, scope)
+	root, err := run.Root()
+	if err != nil {
+		return protocol.Outcome{}, err
+	}
+	agrees, err := r.data.Agrees(root, entry.Root, scope)
 	if agrees {
 		return protocol.Outcome{Verdict: protocol.Void}, err
 	}

@@ -17,8 +17,10 @@ func (r *Replica) Rebase(change protocol.Change) (protocol.Change, *protocol.Cla
 		change.Base, change.Root = state.Root, state.Root
 		return change, nil, nil
 	}
-	root, clash, err := r.merge(state.Root, &change)
-	change.Base, change.Root = state.Root, root
+	run := &Stepwise{Data: r.data, State: state.Root}
+	clash, err := run.Apply(&change)
+	r.counters.Merges += run.merges
+	change.Base, change.Root = state.Root, run.State
 	return change, clash, err
 }
 
