@@ -64,7 +64,7 @@ func BenchmarkStatements(b *testing.B) {
 		}
 	}
 	dolt := plainDolt(b, h)
-	for _, format := range []string{"SELECT n, s FROM t WHERE id = %d", "UPDATE t SET n = n + 1 WHERE id = %d", "INSERT INTO t (n) VALUES (%d)"} {
+	for _, format := range []string{"SELECT n, s FROM t WHERE id = %d", "UPDATE t SET n = n + 1 WHERE id = %d"} {
 		measure := func(name string, run func(string)) {
 			b.Run(strings.Fields(format)[0]+"/"+name, func(b *testing.B) {
 				b.ReportAllocs()

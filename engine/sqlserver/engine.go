@@ -105,6 +105,8 @@ func (e *Engine) buildAnalyzer(ctx context.Context) error {
 	e.provider = &provider{DoltDatabaseProvider: dolt}
 	e.analyzer = analyzer.NewBuilder(e.provider).AddOverrides(overrides).RemoveAfterAllRule(analyzer.TrackProcessId).Build()
 	e.analyzer.Catalog.StatsProvider = statspro.StatsNoop{}
+	// There are no grants, and looking for them would take a tenth of a query's time.
+	e.analyzer.Catalog.AuthHandler = sql.NoopAuthorizationHandlerFactory{}.CreateHandler(e.analyzer.Catalog)
 	e.analyzer.Catalog.RegisterFunction(nil, append(function.GetLockingFuncs(e.locks), versionFunction)...)
 	e.analyzer.ExecBuilder = rowexec.NewBuilder(guardedBuilder{}, overrides)
 	e.analyzer.Runner, e.analyzer.ExecBuilder.Runner = routineRunner{}, routineRunner{}

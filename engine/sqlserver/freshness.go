@@ -3,7 +3,6 @@ package sqlserver
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 )
 
 // never stands for the last sync with a member that has never been heard from.
@@ -94,42 +94,16 @@ func (f *freshnessFunction) call(arguments ...sql.Expression) (sql.Expression, e
 	if len(arguments) <= f.tableAt || (len(arguments) > f.tableAt+1 && !f.takesKey) {
 		return nil, fmt.Errorf("wrong number of arguments: write %s", f.usage)
 	}
-	return &freshnessCall{f, arguments}, nil
+	name, _, _ := strings.Cut(f.usage, "(")
+	return &functions.Call{Name: name, Result: f.kind, Volatile: true, Arguments: arguments, Evaluate: f.evaluate}, nil
 }
 
-type freshnessCall struct {
-	function  *freshnessFunction
-	arguments []sql.Expression
-}
-
-func (c *freshnessCall) Type() sql.Type             { return c.function.kind }
-func (c *freshnessCall) IsNullable() bool           { return false }
-func (c *freshnessCall) IsNonDeterministic() bool   { return true }
-func (c *freshnessCall) Children() []sql.Expression { return c.arguments }
-
-func (c *freshnessCall) Resolved() bool {
-	return !slices.ContainsFunc(c.arguments, func(argument sql.Expression) bool { return !argument.Resolved() })
-}
-
-func (c *freshnessCall) String() string {
-	name, _, _ := strings.Cut(c.function.usage, "(")
-	var arguments []string
-	for _, argument := range c.arguments {
-		arguments = append(arguments, argument.String())
-	}
-	return name + "(" + strings.Join(arguments, ", ") + ")"
-}
-
-func (c *freshnessCall) WithChildren(children ...sql.Expression) (sql.Expression, error) {
-	return c.function.call(children...)
-}
-
-func (c *freshnessCall) Eval(ctx *sql.Context, row sql.Row) (any, error) {
-	texts := make([]string, len(c.arguments))
-	for i, argument := range c.arguments {
+func (f *freshnessFunction) evaluate(ctx *sql.Context, arguments []sql.Expression, row sql.Row) (any, error) {
+	texts := make([]string, len(arguments))
+	for i, argument := range arguments {
 		value, err := argument.Eval(ctx, row)
 		if err == nil && value == nil {
-			err = fmt.Errorf("no argument of %s may be NULL", c.function.usage)
+			err = fmt.Errorf("no argument of %s may be NULL", f.usage)
 		}
 		if err != nil {
 			return nil, err
@@ -139,8 +113,8 @@ func (c *freshnessCall) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 		}
 	}
 	s := sessionOf(ctx)
-	object := protocol.Object{Table: texts[c.function.tableAt]}
-	if key := texts[c.function.tableAt+1:]; len(key) > 0 {
+	object := protocol.Object{Table: texts[f.tableAt]}
+	if key := texts[f.tableAt+1:]; len(key) > 0 {
 		object.Key = key
 	}
 	// A misspelt name must not pass for a table that nobody has changed.
@@ -153,5 +127,5 @@ func (c *freshnessCall) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 		return nil, sql.ErrTableNotFound.New(object.Table)
 	}
 	object.Table = name
-	return c.function.answer(ctx, s.snapshot, object, texts[0])
+	return f.answer(ctx, s.snapshot, object, texts[0])
 }

@@ -66,10 +66,7 @@ type ClashError struct{ Clash protocol.Clash }
 func (e *ClashError) Error() string {
 	reason := e.Clash.Detail
 	if reason == "" {
-		reason = string(e.Clash.Kind) + " clash"
-	}
-	if e.Clash.Table != "" {
-		reason += " in table " + e.Clash.Table
+		reason = fmt.Sprintf("a %s clash in table %s", e.Clash.Kind, e.Clash.Table)
 	}
 	return fmt.Sprintf("the data changed while this transaction ran (%s): nothing was saved, try restarting the transaction", reason)
 }

@@ -74,6 +74,15 @@ func TestIDsAreNotDrawnTwice(t *testing.T) {
 	h.device(t, "shop", 1).connect().draws("t", "1100000004")
 }
 
+func TestRerunKeepsAnIDThatIsFree(t *testing.T) {
+	h := newHost(t)
+	a := h.connect()
+	a.do("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, s TEXT); SET insert_id = 1100000007")
+	a.draws("t", "1100000007")
+	a.do("SET insert_id = 1100000007")
+	a.draws("t", "1")
+}
+
 func TestAddedIDColumnIsNumberedAlikeEverywhere(t *testing.T) {
 	h := newHost(t)
 	b := h.device(t, "shop", 5).connect()

@@ -133,7 +133,7 @@ func (s *session) record(ctx *sql.Context, text string) {
 	if id := s.ids.First(); id != 0 {
 		// Later statements and transactions may name the new rows by their ids.
 		j.add("SET insert_id = " + strconv.FormatUint(id, 10))
-		j.drewID = true
+		j.drewID = j.drewID || uint64(s.client.GetLastQueryInfo().LastInsertId.Load()) == id
 	}
 	j.add(text)
 	for _, name := range s.variables.assigned {

@@ -143,6 +143,10 @@ func TestInsertsRerunAfterAChangeOfDesign(t *testing.T) {
 	a.do("CREATE TABLE shop (id INT PRIMARY KEY DEFAULT 9, a INT, b INT, twice INT AS (a * 2) STORED)")
 	a.do("BEGIN; INSERT shop.shop VALUES (1,?,3,DEFAULT); REPLACE INTO `SHOP` VALUE(2,2,3,DEFAULT); INSERT INTO shop VALUES (); INSERT INTO shop () VALUES () ON DUPLICATE KEY UPDATE b = 1; COMMIT", 2)
 	statements := h.last().Statements
+	for id := range 2 {
+		a.do("INSERT INTO shop VALUES (?,0,0,DEFAULT)", 5+id)
+		require.Contains(t, h.last().Statements[0], "(`id`, `a`, `b`, `twice`)")
+	}
 	a.do("DELETE FROM shop; ALTER TABLE shop ADD z INT; ALTER TABLE shop MODIFY b INT AFTER id")
 	a.do(strings.Join(statements, ";"))
 	a.sees("SELECT id, a, b, twice FROM shop ORDER BY id", "1,2,3,4|2,2,3,4|9,NULL,1,NULL")

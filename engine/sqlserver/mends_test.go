@@ -1,6 +1,8 @@
 package sqlserver
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -55,4 +57,27 @@ func TestHandlerThatCannotRunFailsTheCall(t *testing.T) {
 		START TRANSACTION; DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (1,1); COMMIT; END`)
 	require.ErrorContains(t, a.fails("CALL p()", 1644), "handler")
 	a.sees("COMMIT; SELECT COUNT(*) FROM t", "2")
+}
+
+func TestFunctionsTakeLongValues(t *testing.T) {
+	a := newHost(t).connect()
+	text := `["` + strings.Repeat("ab", 200_000) + `"]`
+	a.do("CREATE TABLE t (s LONGTEXT, b LONGBLOB, size INT AS (CHAR_LENGTH(s)) STORED, CHECK (JSON_VALID(s))); INSERT INTO t (s, b) VALUES (?, ?)", text, text)
+	for _, form := range []string{"MD5(%s)", "CRC32(%s)", "TO_BASE64(%s)", "JSON_VALID(%s)", "INSTR('ab', %s)", "CONVERT(%s USING utf8mb4)", "REGEXP_REPLACE(%s, 'a', 'cc')"} {
+		a.sees("SELECT MD5("+fmt.Sprintf(form, "s")+") FROM t", a.get("SELECT MD5("+fmt.Sprintf(form, "?")+")", text))
+	}
+	a.sees("SELECT MD5(b) = MD5(s) FROM t", "1")
+	require.Contains(t, a.get("SHOW CREATE TABLE t"), "char_length(`s`)")
+}
+
+func TestRegexpReplace(t *testing.T) {
+	a := newHost(t).connect()
+	for call, want := range map[string]string{
+		`'a b c', 'b', 'X'`: "a X c", `'abc def ghi', '[a-z]+', 'X', 1, 3`: "abc def X", `'éaéa', 'a', '', 3`: "éaé",
+		`'ab', '(a)(b)', '$2x$1\\$'`: "bxa$", `'aA', 'a', '-'`: "-A", `'aA', 'a', '-', 1, 0, 'i'`: "--",
+		`'aA' COLLATE utf8mb4_0900_ai_ci, 'a', '-'`: "--", `NULL, 'a', 'b'`: "NULL", `'', 'a', 'b'`: "",
+	} {
+		a.sees("SELECT REGEXP_REPLACE("+call+")", want)
+	}
+	a.fails("SELECT REGEXP_REPLACE('a', 'a(?=b)', '')", 1105)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/dolthub/dolt/go/libraries/doltcore/sqle"
 	"github.com/dolthub/go-mysql-server/sql"
 
-	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 )
 
@@ -32,7 +32,7 @@ func (p *provider) Database(ctx *sql.Context, name string) (sql.Database, error)
 
 func (p *provider) Function(ctx *sql.Context, name string) (sql.Function, bool) {
 	name = strings.ToLower(name)
-	if found, ok := exact.Function(name); ok {
+	if found, ok := functions.Total(name); ok {
 		return found, true
 	}
 	if err := guard.Function(name); err != nil {
@@ -40,6 +40,9 @@ func (p *provider) Function(ctx *sql.Context, name string) (sql.Function, bool) 
 	}
 	if found, ok := freshnessFunctions[name]; ok {
 		return sql.FunctionN{Name: name, Fn: found.call}, true
+	}
+	if found, ok := functions.BuiltIn(name); ok {
+		return found, true
 	}
 	return p.DoltDatabaseProvider.Function(ctx, name)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
-	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 )
 
@@ -26,9 +26,9 @@ func (p storedParser) ParseWithOptions(ctx context.Context, text string, delimit
 	if err != nil {
 		return nil, parsed, rest, err
 	}
-	exact.Rename(tree)
+	functions.Redirect(tree)
 	if ddl, ok := tree.(*ast.DDL); ok && ddl.TriggerSpec != nil && ddl.TriggerSpec.Body != nil {
-		exact.Rename(ddl.TriggerSpec.Body)
+		functions.Redirect(ddl.TriggerSpec.Body)
 		// All triggers are parsed for any write, so a refused one must fail only when it fires.
 		if refusal := guard.Routine(ddl.TriggerSpec.Body, p.database); refusal != nil {
 			ddl.TriggerSpec.Body = signalOf(refusal)
@@ -66,7 +66,7 @@ func (routineRunner) QueryWithBindings(ctx *sql.Context, text string, tree ast.S
 		return nil, nil, nil, err
 	}
 	if !definesStoredText(tree) {
-		exact.Rename(tree)
+		functions.Redirect(tree)
 	}
 	st, args, err := s.admit(ctx, &statement{text: text, tree: tree}, nil)
 	if err != nil {

@@ -72,6 +72,10 @@ func (s *session) retrying(ctx *sql.Context, st *statement, args []ast.Expr) (*r
 	_, streamed := st.tree.(*ast.Load)
 	repeatable := s.tx == nil && s.locked == nil && !streamed
 	derived := s.variables.derived
+	var wantedID uint64
+	if _, calls := st.tree.(*ast.Call); calls || isWrite(st.tree) {
+		wantedID, s.client.insertID = s.client.insertID, 0
+	}
 	s.committed = false
 	defer func() {
 		if s.hasTurn {
@@ -81,6 +85,7 @@ func (s *session) retrying(ctx *sql.Context, st *statement, args []ast.Expr) (*r
 	}()
 	for attempt := 1; ; attempt++ {
 		s.variables = variableUses{derived: derived}
+		s.ids.Begin(wantedID)
 		res, err := s.attempt(ctx, st, args)
 		if !isClash(err) || !repeatable || s.committed || attempt == maxAttempts {
 			return res, err
@@ -134,7 +139,6 @@ func (s *session) endsTransaction(st *statement) bool {
 }
 
 func (s *session) attempt(ctx *sql.Context, st *statement, args []ast.Expr) (*result, error) {
-	s.ids.Begin(0)
 	clear(s.client.parameters)
 	res, err := s.dispatch(ctx, st, args)
 	if err = s.autocommit(ctx, s.endsTransaction(st), err); err != nil && res != nil {

@@ -11,7 +11,7 @@ import (
 	vitesslog "github.com/dolthub/vitess/go/vt/log"
 	"github.com/sirupsen/logrus"
 
-	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 )
 
 const requireFreshVariable = "swarm_require_fresh"
@@ -28,7 +28,7 @@ var setUpProcess = sync.OnceFunc(func() {
 	for _, date := range []string{"2006/1/2", "2006.1.2"} {
 		types.TimestampDatetimeLayouts = append(types.TimestampDatetimeLayouts, date, date+" 15:4:5.999999999", date+" 15:4")
 	}
-	exact.Register()
+	functions.Register()
 	variables.InitStatusVariables()
 	// The file of LOAD DATA LOCAL is one that the client sends. The value is valid, so this cannot fail.
 	_ = sql.SystemVariables.AssignValues(map[string]any{"local_infile": int8(1)})

@@ -9,7 +9,7 @@ import (
 	"github.com/dolthub/vitess/go/mysql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
-	"github.com/doltswarm/doltswarm/engine/sqlserver/exact"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/script"
 )
 
@@ -34,7 +34,7 @@ type survey struct {
 	text       string
 	end        int
 	parameters int
-	totals     bool
+	redirects  bool
 }
 
 // surveyOf reads as far as the first statement may reach, and respells in place
@@ -60,7 +60,7 @@ func surveyOf(text string) survey {
 		case strings.HasPrefix(token.Text, "/*M!"):
 			respell(token.Start, "/*  ")
 		case first == '(':
-			found.totals = found.totals || previous.Is("sum") || previous.Is("avg")
+			found.redirects = found.redirects || previous.Is("sum") || previous.Is("avg") || previous.Is("convert")
 		case token.Is("trigger"), token.Is("procedure"), token.Is("event"):
 			routine = true
 		}
@@ -92,8 +92,8 @@ func (s *session) parse(text string) (st *statement, rest string, err error) {
 	if explain, ok := tree.(*ast.Explain); ok {
 		explain.Plan = true // otherwise the engine gives a row of placeholders
 	}
-	if found.totals && !definesStoredText(tree) {
-		exact.Rename(tree)
+	if found.redirects && !definesStoredText(tree) {
+		functions.Redirect(tree)
 	}
 	for range script.Tokens(strings.TrimLeft(text[end:], "; \t\r\n")) {
 		return st, text[end:], nil

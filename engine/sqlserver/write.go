@@ -54,10 +54,6 @@ func (s *session) executeWrite(ctx *sql.Context, st *statement, args []ast.Expr)
 		return nil, &guard.Refusal{What: "LOAD DATA LOCAL", Why: "only a MySQL client can send a file; use import"}
 	}
 	direct := !s.inRoutine()
-	if direct {
-		s.ids.Begin(s.client.insertID)
-		s.client.insertID = 0
-	}
 	err = s.atomically(ctx, func() error {
 		if definesStoredText(st.tree) && st.text != "" {
 			// Other members know the database by other names.
