@@ -104,7 +104,7 @@ lint: $(GOLANGCI) $(WINDOW_MODULES) ## go vet, golangci-lint, ESLint, tsc and Sh
 	go vet -tags $(DESKTOP_TAGS) . ./app/desktop
 	$(GOLANGCI) run $(PACKAGES)
 	cd frontend && npm run lint && npm run typecheck
-	shellcheck --external-sources .ci/run scripts/*.sh
+	shellcheck --external-sources --check-sourced .ci/run scripts/*.sh scripts/package/*.sh
 
 bench: | tools ## Measure against plain Dolt and PouchDB (ARGS=-help)
 	go run -ldflags=-w ./engine/integration/bench $(ARGS)
@@ -113,14 +113,14 @@ screenshots: frontend browserhost ## Take the pictures in docs/images again
 	cd frontend && CHROMIUM=$$(../scripts/chromium.sh) npm run screenshots
 
 package: build ## Write a .deb and a tarball to build/bin
-	scripts/package.sh '$(VERSION)'
+	scripts/package.sh '$(VERSION)' $(DESKTOP_TAGS)
 
 package-test: package ## Install the .deb in a clean Debian root and use it there (as root)
 	scripts/test-package.sh build/bin/doltswarm_*.deb
 
 icons: | tools ## Render the PNG and ICO files from build/icon.svg
 	rsvg-convert --width 1024 --output build/appicon.png build/icon.svg
-	convert build/appicon.png -define icon:auto-resize=256,48,32,16 build/windows/icon.ico
+	convert build/appicon.png -define icon:auto-resize=128,48,32,16 build/windows/icon.ico
 
 setup: $(WINDOW_MODULES) $(SPEC_MODULES) $(GOLANGCI) ## Fetch everything now, and build nothing of ours
 	go mod download
