@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bufio"
+	"cmp"
 	"database/sql"
 	"flag"
 	"fmt"
@@ -19,34 +20,35 @@ import (
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
 )
 
-var benchRows = flag.Int("import-rows", 1_000_000, "rows in the file that BenchmarkImportCSV imports")
+var (
+	benchRows     = flag.Int("import-rows", 1_000_000, "rows in the file that BenchmarkImportCSV imports")
+	benchShuffled = flag.Bool("import-shuffled", false, "put that file's keys out of order")
+)
 
-// BenchmarkImportCSV imports a file, up to and including the disk sync, and then has stock Dolt LOAD DATA the same one.
+// BenchmarkImportCSV imports a file, up to and including the disk sync, and then has stock Dolt
+// LOAD DATA the same one. Memory is that of the first import, as Dolt's caches outlive a store.
 func BenchmarkImportCSV(b *testing.B) {
-	for _, order := range []struct {
-		name   string
-		stride int
-	}{{"keys in order", 1}, {"keys shuffled", 999_983}} {
-		b.Run(order.name, func(b *testing.B) {
-			path := stockList(b, *benchRows, order.stride)
-			var own, stock time.Duration
-			var peak uint64
-			for range b.N {
-				d := newDatabase(b)
-				stop := watchMemory(&peak)
-				start := time.Now()
-				require.EqualValues(b, *benchRows, d.load(path, Options{}).Rows)
-				require.NoError(b, d.store.Keep(b.Context(), []protocol.Hash{d.root()}))
-				own += time.Since(start)
-				stop()
-				stock += loadData(b, path)
-			}
-			b.ReportMetric(float64(own.Nanoseconds())/float64(b.N), "ns/op")
-			b.ReportMetric(stock.Seconds()/float64(b.N), "load-data-s")
-			b.ReportMetric(own.Seconds()/stock.Seconds(), "x-load-data")
-			b.ReportMetric(float64(peak>>20), "peak-MB")
-		})
+	stride := 1
+	if *benchShuffled {
+		stride = 618_031 // a prime, so every key comes once
 	}
+	path := stockList(b, *benchRows, stride)
+	var own, stock time.Duration
+	var peak uint64
+	for b.Loop() {
+		d := newDatabase(b)
+		stop := watchMemory()
+		start := time.Now()
+		require.EqualValues(b, *benchRows, d.load(path, Options{}).Rows)
+		require.NoError(b, d.store.Keep(b.Context(), []protocol.Hash{d.root()}))
+		own += time.Since(start)
+		peak = cmp.Or(peak, stop())
+		stock += loadData(b, path)
+	}
+	b.ReportMetric(float64(own.Nanoseconds())/float64(b.N), "ns/op")
+	b.ReportMetric(stock.Seconds()/float64(b.N), "load-data-s")
+	b.ReportMetric(own.Seconds()/stock.Seconds(), "x-load-data")
+	b.ReportMetric(float64(peak>>20), "peak-MB")
 }
 
 func stockList(b *testing.B, rows, stride int) string {
@@ -85,8 +87,9 @@ func loadData(b *testing.B, path string) time.Duration {
 	return took
 }
 
-// watchMemory raises peak to the most that Go holds from the system, until stop is called.
-func watchMemory(peak *uint64) (stop func()) {
+// watchMemory measures the most that Go holds from the system, until stop is called.
+func watchMemory() (stop func() uint64) {
+	var peak uint64
 	debug.FreeOSMemory()
 	quit, done := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -94,7 +97,7 @@ func watchMemory(peak *uint64) (stop func()) {
 		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 		for tick := time.Tick(10 * time.Millisecond); ; {
 			metrics.Read(samples)
-			*peak = max(*peak, samples[0].Value.Uint64()-samples[1].Value.Uint64())
+			peak = max(peak, samples[0].Value.Uint64()-samples[1].Value.Uint64())
 			select {
 			case <-quit:
 				return
@@ -102,5 +105,9 @@ func watchMemory(peak *uint64) (stop func()) {
 			}
 		}
 	}()
-	return func() { close(quit); <-done }
+	return func() uint64 {
+		close(quit)
+		<-done
+		return peak
+	}
 }

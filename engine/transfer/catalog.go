@@ -10,7 +10,6 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
 	"github.com/doltswarm/doltswarm/engine/transfer/cell"
-	"github.com/doltswarm/doltswarm/engine/transfer/lex"
 )
 
 // catalog lists the tables and views of a database, by name.
@@ -24,7 +23,10 @@ type table struct {
 	columns    []column
 	indexes    []*index
 	references []*reference
+	checks     []check
 }
+
+type check struct{ name, condition string }
 
 type column struct {
 	name string
@@ -40,6 +42,8 @@ type index struct {
 	name    string
 	unique  bool
 	columns []string
+	// parts spell the columns, each with the length of its prefix if it has one.
+	parts []string
 }
 
 const primary = "PRIMARY"
@@ -117,15 +121,28 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 
 	var name, part string
 	var unique bool
-	err = each(`SELECT table_name, index_name, non_unique = 0, column_name
+	var prefix int
+	err = each(`SELECT table_name, index_name, non_unique = 0, column_name, COALESCE(sub_part, 0)
 		FROM information_schema.statistics WHERE table_schema = DATABASE() ORDER BY index_name, seq_in_index`,
-		[]any{&name, &unique, &part}, func(t *table) {
+		[]any{&name, &unique, &part, &prefix}, func(t *table) {
 			if len(t.indexes) == 0 || t.indexes[len(t.indexes)-1].name != name {
 				t.indexes = append(t.indexes, &index{name: name, unique: unique})
 			}
 			last := t.indexes[len(t.indexes)-1]
-			last.columns = append(last.columns, part)
+			spelled := quoteName(part)
+			if prefix > 0 {
+				spelled += fmt.Sprintf("(%d)", prefix)
+			}
+			last.columns, last.parts = append(last.columns, part), append(last.parts, spelled)
 		})
+	if err != nil {
+		return nil, err
+	}
+
+	err = each(`SELECT t.table_name, c.constraint_name, c.check_clause
+		FROM information_schema.table_constraints t JOIN information_schema.check_constraints c USING (constraint_schema, constraint_name)
+		WHERE t.table_schema = DATABASE() AND t.constraint_type = 'CHECK'`,
+		[]any{&name, &part}, func(t *table) { t.checks = append(t.checks, check{name, part}) })
 	if err != nil {
 		return nil, err
 	}
@@ -145,13 +162,6 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 		})
 }
 
-// generates reports whether a column is generated, which information_schema does not say.
-func (t *table) generates(column string) bool {
-	_, rest, _ := strings.Cut(t.definition, "\n  "+quoteName(column)+" ")
-	line, _, _ := strings.Cut(rest, "\n")
-	return slices.ContainsFunc(lex.Words(line, lex.MySQL, -1), func(word lex.Token) bool { return word.Is("GENERATED") })
-}
-
 // columnType reads a type as the database spells it.
 func columnType(spelled string) cell.Type {
 	if strings.HasPrefix(spelled, "enum(") || strings.HasPrefix(spelled, "set(") {
@@ -159,7 +169,10 @@ func columnType(spelled string) cell.Type {
 	}
 	spelled, _, _ = strings.Cut(spelled, " CHARACTER SET ")
 	spelled, _, _ = strings.Cut(spelled, " COLLATE ")
-	t, _ := cell.ParseType(spelled)
+	t, err := cell.ParseType(spelled)
+	if err != nil {
+		return cell.Type{Family: cell.Binary}
+	}
 	return t
 }
 

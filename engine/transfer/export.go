@@ -145,7 +145,7 @@ func (e *exporter) writeTable(ctx context.Context, w writer, t *table) error {
 	if t.view && query == "" {
 		query = "SELECT * FROM " + quoteName(t.name)
 	} else if !t.view {
-		if e.format == source.Script {
+		if t.mendDefinition(); e.format == source.Script {
 			t.columns = slices.DeleteFunc(t.columns, func(c column) bool { return c.computed })
 		}
 		query = "SELECT " + join(t.columns, column.selected) + " FROM " + quoteName(t.name)
@@ -215,6 +215,9 @@ func resultColumns(types []*sql.ColumnType) []column {
 	for i, t := range types {
 		name, unsigned := strings.CutPrefix(t.DatabaseTypeName(), "UNSIGNED ")
 		kind, _ := cell.ParseType(name)
+		if name == "GEOMETRY" {
+			kind.Family = cell.Binary
+		}
 		_, scale, _ := t.DecimalSize()
 		switch kind.Family {
 		case cell.String, cell.Choice:
@@ -254,9 +257,6 @@ func toCell(text *string, t cell.Type) cell.Cell {
 	case cell.Date, cell.DateTime, cell.Time:
 		c.Kind = cell.Loose
 	case cell.Binary:
-		c.Kind = cell.Bytes
-	}
-	if t.SQL == "" {
 		c.Kind = cell.Bytes
 	}
 	return c

@@ -81,7 +81,7 @@ func (w *sqliteWriter) begin(ctx context.Context, t *table) (err error) {
 // declare picks a type under which SQLite keeps the column's values as they are, and which an import reads back.
 func (w *sqliteWriter) declare(ctx context.Context, t *table, c column) (string, error) {
 	switch kind := c.kind; {
-	case kind.SQL == "" || kind.Family == cell.Binary:
+	case kind.Family == cell.Binary:
 		return "BLOB", nil
 	case kind.Family == cell.Boolean:
 		return "BOOLEAN", nil
@@ -125,8 +125,12 @@ func (w *sqliteWriter) defaultClause(t *table, c column) string {
 	case !c.fallback.Valid:
 	case c.kind.Family == cell.DateTime && strings.HasPrefix(strings.ToUpper(text), "CURRENT_TIMESTAMP"):
 		return " DEFAULT CURRENT_TIMESTAMP"
-	case c.formula || c.kind.Family == cell.Binary:
+	case c.formula || c.kind.Family == cell.Binary || strings.HasPrefix(c.kind.SQL, "BIT"):
 		w.note("The default of column %s of %s is left out: %s.", c.name, t.name, text)
+	case c.kind.Family == cell.Choice:
+		return " DEFAULT '" + text + "'" // it comes escaped
+	case c.kind.Family == cell.Date:
+		return " DEFAULT '" + strings.TrimSuffix(text, " 00:00:00") + "'"
 	default:
 		return " DEFAULT '" + strings.ReplaceAll(text, "'", "''") + "'"
 	}

@@ -92,6 +92,26 @@ func TestWholeDatabaseKeepsItsDesign(t *testing.T) {
 	}
 }
 
+func TestGeneratedColumnsAndDefaults(t *testing.T) {
+	from := newDatabase(t)
+	from.run(`CREATE TABLE t (id INT, k INT, n INT, twice INT AS (n * 2) VIRTUAL, note TEXT, kind ENUM('a','it''s') DEFAULT 'it''s',
+		tags SET('a','b') DEFAULT 'a,b', day DATE DEFAULT '2024-01-31', PRIMARY KEY (k, id), UNIQUE KEY once (n, note(5)), CONSTRAINT above CHECK (n > 0));
+		INSERT INTO t (id, k, n, note) VALUES (1, 2, 3, 'x')`)
+	for _, name := range []string{"t.sql", "t.sqlite"} {
+		into := newDatabase(t)
+		into.load(from.export(name, ExportOptions{}), Options{})
+		assert.Equal(t, from.query("SELECT * FROM t"), into.query("SELECT * FROM t"), name)
+		assert.Equal(t, "(`n` > 0)", into.query("SELECT check_clause FROM information_schema.check_constraints"), name)
+		assert.Error(t, into.exec("INSERT INTO t (id, k, n, note) VALUES (5, 5, 3, 'x')"), name)
+		into.run("INSERT INTO t (id, k) VALUES (9, 1)")
+		assert.Equal(t, "9|it's|a,b|2024-01-31", into.query("SELECT id, kind, tags, day FROM t LIMIT 1"), name)
+	}
+	path := from.export("t.csv", ExportOptions{})
+	from.run("UPDATE t SET n = 7")
+	from.load(path, Options{Mode: Update})
+	assert.Equal(t, "3|6", from.query("SELECT n, twice FROM t"))
+}
+
 func TestFailedExportKeepsTheOldFile(t *testing.T) {
 	d := newDatabase(t)
 	d.run("CREATE TABLE a (n TEXT); CREATE TABLE b (n INT); INSERT INTO a VALUES ('" + strings.Repeat("x", 40_000) + "')")

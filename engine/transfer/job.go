@@ -183,11 +183,11 @@ func (j *job) distinct(rows iter.Seq2[sqlserver.LoadRow, error]) iter.Seq2[sqlse
 
 func (j *job) update(ctx context.Context, conn *sql.Conn, rows iter.Seq2[sqlserver.LoadRow, error]) error {
 	matches := func(i *index) bool { return slices.Equal(i.columns, j.match) }
-	// An upsert is far quicker, but it matches on any unique key and needs a whole row.
+	// An upsert is far quicker, but it matches on any unique key, needs a whole row, and fails on virtual columns.
 	otherKeys := slices.ContainsFunc(j.into.indexes, func(i *index) bool {
-		return i.unique != matches(i) && (i.unique && j.positions(i.columns[:1]) != nil || matches(i))
+		return matches(i) && !i.unique || !matches(i) && i.unique && j.positions(i.columns[:1]) != nil
 	})
-	partial := slices.ContainsFunc(j.into.columns, func(c column) bool { return !c.computed && !c.counter && j.positions([]string{c.name}) == nil })
+	partial := slices.ContainsFunc(j.into.columns, func(c column) bool { return !c.counter && j.positions([]string{c.name}) == nil })
 	indexed := slices.ContainsFunc(j.into.indexes, matches)
 	if indexed && !otherKeys && !partial {
 		return sqlserver.Load(ctx, conn, sqlserver.Loading{Table: j.Name, Columns: names(j.Chosen()), Update: true}, rows)
