@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/dsess"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/mysql_db"
 
@@ -82,6 +83,9 @@ func (c *client) SetTransaction(tx sql.Transaction) {
 
 func (c *client) SetSessionVariable(ctx *sql.Context, name string, value any) error {
 	name = strings.ToLower(name)
+	if dsess.IsReadOnlyVersionKey(name) || strings.HasSuffix(name, dsess.HeadRefKeySuffix) {
+		return nil // Dolt sets these after every write, and they would describe only this session's scratch root
+	}
 	if text, _ := value.(string); strings.HasSuffix(name, "_isolation") && strings.EqualFold(text, "serializable") {
 		return errSerializable
 	}

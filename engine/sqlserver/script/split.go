@@ -37,6 +37,9 @@ func Split(r io.Reader) iter.Seq2[Statement, error] {
 			if s.setDelimiter(line) {
 				continue
 			}
+			if s.closer == "" && bytes.HasPrefix(bytes.TrimSpace(line), []byte("--")) {
+				line = s.keepIfStarted(line, len(line)) // here the dashes need no space after them
+			}
 			for len(line) > 0 {
 				var ended bool
 				if line, ended = s.read(line); ended && !s.emit(yield) {

@@ -20,6 +20,7 @@ func TestSplit(t *testing.T) {
 		"DELIMITER $$\na; b$$\ndelimiter ;\nc;":  {{"a; b", 2}, {"c", 4}},
 		"BEGIN; a; COMMIT":                       {{"BEGIN", 1}, {"a", 1}, {"COMMIT", 1}},
 		"CREATE TABLE event (begin INT); a":      {{"CREATE TABLE event (begin INT)", 1}, {"a", 1}},
+		"--it's\na\n --b;\n;":                    {{"a\n --b;", 2}},
 		procedure + ";\na":                       {{procedure, 1}, {"a", 2}},
 		trigger + ";a":                           {{trigger, 1}, {"a", 1}},
 	} {
