@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"database/sql"
 	"fmt"
 	"io/fs"
@@ -170,6 +171,31 @@ func TestJoinRenameAndLeave(t *testing.T) {
 	require.NoError(t, second.device.Leave(t.Context(), "stock"))
 	require.Empty(t, second.device.Names())
 	eventually(t, func() bool { return len(first.Status().Members) == 1 })
+}
+
+func TestInterruptedJoinCarriesOn(t *testing.T) {
+	first := create(t, serve(t, t.TempDir()), "CREATE TABLE t (id INT PRIMARY KEY, note TEXT)")
+	fill(t, first, "t", 20_000, func(n int) string { return fmt.Sprintf("%d, SHA2(%[1]d, 256)", n) })
+	code, err := first.Invite(engine.InviteOptions{})
+	require.NoError(t, err)
+	device := serve(t, t.TempDir())
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	_, err = device.Join(ctx, code, func(step engine.JoinProgress) {
+		if step.Bytes > 0 {
+			interrupt()
+		}
+	})
+	require.ErrorIs(t, err, context.Canceled)
+	require.Empty(t, device.Names())
+	require.NoError(t, device.Close())
+
+	device = serve(t, device.Dir())
+	require.DirExists(t, filepath.Join(device.Dir(), scratchFolder, joinPrefix+first.Info().Database.Short()))
+	second, err := device.Join(t.Context(), code, func(engine.JoinProgress) {})
+	require.NoError(t, err)
+	require.Equal(t, "20000", query(t, second, "SELECT COUNT(*) FROM t"))
+	requireNoScratch(t, device)
 }
 
 func TestDataIsPrivate(t *testing.T) {

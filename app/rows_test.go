@@ -95,7 +95,7 @@ func TestDeepPagesMatchPlainOffsets(t *testing.T) {
 		"ORDER BY n DESC, b DESC, a DESC": {Sort: []grid.Sort{{Column: "n", Descending: true}}},
 		"WHERE n >= 10 ORDER BY b, a":     {Filters: []grid.Filter{{Column: "n", Op: ">=", Value: "10"}}},
 	} {
-		for _, offset := range []int{3001, 5350, 5990} {
+		for _, offset := range []int{0, 1900, 3001, 5350, 5990} {
 			asked.Table, asked.Offset, asked.Limit = "t", offset, 120
 			want := query(t, db, fmt.Sprintf("SELECT b, a FROM t %s LIMIT 120 OFFSET %d", clauses, offset))
 			require.Equal(t, want, keys(page(t, db, asked)), "%s at %d", clauses, offset)
@@ -145,7 +145,16 @@ func BenchmarkMillionRows(b *testing.B) {
 	}
 	b.Run("jump", jumps())
 	b.Run("jump-sorted", jumps(grid.Sort{Column: "quantity"}))
-	b.Run("first-sort", func(b *testing.B) {
+	for name, asked := range map[string]grid.RowQuery{"sort": {Sort: []grid.Sort{{Column: "quantity"}}}, "search": {Search: "item 9999"}} {
+		b.Run(name, func(b *testing.B) {
+			asked.Table, asked.Limit = "t", 200
+			for b.Loop() {
+				db.grid = grid.New()
+				page(b, db, asked)
+			}
+		})
+	}
+	b.Run("first-jump-sorted", func(b *testing.B) {
 		for b.Loop() {
 			db.grid = grid.New()
 			page(b, db, grid.RowQuery{Table: "t", Offset: rows / 2, Limit: 200, Sort: []grid.Sort{{Column: "quantity"}}})

@@ -25,6 +25,7 @@ func read[T any](ctx context.Context, db *Database, asOf engine.EventCID, work f
 	return work(at)
 }
 
+// now stands for the current data where an event's id may be given.
 var now engine.EventCID
 
 // Schema describes the tables as they are, or as they were just after the event asOf.

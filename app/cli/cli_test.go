@@ -231,7 +231,7 @@ func TestTwoDevicesWorkApartAndSettleAConflict(t *testing.T) {
 	office.serve("Office")
 	van.ok(append([]string{"join", code, "--name", "Van"}, loopback...)...)
 	office.csv("INSERT INTO t VALUES (2, 'later')")
-	van.ok("sync", "db")
+	require.Equal(t, "Synced with Office\n", van.ok("sync", "db"))
 	require.Equal(t, "note\nbase\nlater\n", van.csv("SELECT note FROM t"))
 
 	van.ok("pause")

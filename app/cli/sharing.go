@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -81,12 +84,28 @@ func (in *invocation) sync() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		began := time.Now()
 		if err := db.Sync(ctx); err != nil {
 			return err
 		}
-		return in.print("%s", db.Status().Summary)
+		return in.printSynced(db.Status(), began)
 	})
 	return command
+}
+
+// printSynced goes by who was heard from, since a one-shot command is offline again by now.
+func (in *invocation) printSynced(status engine.Status, began time.Time) error {
+	var reached []string
+	for _, member := range status.Members {
+		switch {
+		case member.Self:
+		case member.Online || member.LastSeen.After(began):
+			reached = append(reached, member.Name)
+		default:
+			in.note("%s is not in reach (last seen: %s).", member.Name, when(member.LastSeen))
+		}
+	}
+	return in.print("Synced with %s", cmp.Or(strings.Join(reached, ", "), "nobody"))
 }
 
 func (in *invocation) pause() *cobra.Command {

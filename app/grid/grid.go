@@ -30,7 +30,7 @@ type Grid struct {
 
 // New returns a Grid with nothing remembered.
 func New() *Grid {
-	return &Grid{schemas: newMemo[Schema](4), counts: newMemo[int](32), orders: newMemo[*order](1)}
+	return &Grid{schemas: newMemo[Schema](4), counts: newMemo[int](32), orders: newMemo[*order](3)}
 }
 
 // memo keeps the latest answers about snapshots.

@@ -3,13 +3,14 @@ package grid
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/app/cells"
 )
 
-// order holds the keys of a sorted or filtered table, so that only the first
-// deep page pays for the sort. They are packed to take little more than their text.
+// order holds the keys of a sorted or filtered table, so that not every
+// page pays for the sort. They are packed to take little more than their text.
 type order struct {
 	width int
 	text  []byte
@@ -46,6 +47,9 @@ func KeyID(key Key) string {
 
 func (g *Grid) readInOrder(ctx context.Context, s selection, offset, limit int) ([]Row, error) {
 	query := "SELECT " + columnList(s.table.keyColumns()) + " FROM " + quote(s.table.Name) + s.joins + s.where + s.orderBy
+	if offset+limit <= nearTop {
+		query += " LIMIT " + strconv.Itoa(nearTop)
+	}
 	keys, err := g.orders.get(ctx, s.at, query, func() (*order, error) {
 		keys := &order{width: len(s.table.Key), ends: []int{0}}
 		return keys, cells.Each(ctx, s.at, query, keys.add)

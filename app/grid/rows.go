@@ -14,7 +14,8 @@ const (
 	maxPage = 10_000
 	// clipBytes keeps a page of photos or long notes small.
 	clipBytes = 2000
-	// nearTop is as far as OFFSET is used, since it reads every row that it skips.
+	// nearTop is as far as OFFSET is used, since it reads every row that it skips,
+	// and how many rows of a sorted table are put in order until more are needed.
 	nearTop = 2000
 )
 
@@ -84,13 +85,13 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	if page.Total, err = g.count(ctx, at, table, s.where); err != nil {
 		return RowPage{}, err
 	}
-	limit := min(query.Limit, page.Total-query.Offset)
+	limit, keyOrder := min(query.Limit, page.Total-query.Offset), s.where == "" && len(query.Sort) == 0
 	switch {
 	case limit <= 0:
 		return page, nil
-	case query.Offset <= nearTop || len(table.Key) == 0:
+	case len(table.Key) == 0 || (keyOrder && query.Offset <= nearTop):
 		page.Rows, err = s.read(ctx, fmt.Sprintf("%s%s%s LIMIT %d OFFSET %d", s.joins, s.where, s.orderBy, limit, query.Offset))
-	case s.where == "" && len(query.Sort) == 0:
+	case keyOrder:
 		page.Rows, err = s.seek(ctx, query.Offset, limit)
 	default:
 		page.Rows, err = g.readInOrder(ctx, s, query.Offset, limit)
