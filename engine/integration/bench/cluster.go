@@ -205,14 +205,13 @@ func (c *cluster) drain(b burst) time.Duration {
 	return max(seen[0].Ended, seen[1].Ended)
 }
 
-// verify compares every member's whole table with what was written. It waits for
-// no data, so it also fails a workload whose clock stopped before all had arrived.
+// verify compares every member's whole table with what was written. It does not wait for data that is late.
 func (c *cluster) verify() {
 	if c.failed() || len(c.members) == 0 {
 		return
 	}
-	want := c.digest()
-	for i, r := range callAll(c.members, request{Op: "digest"}) {
+	found, want := callAll(c.members, request{Op: "digest"}), c.digest()
+	for i, r := range found {
 		if r.Text != want {
 			c.fail(fmt.Errorf("%s peer %s does not hold what was written", c.system, c.members[i].name))
 		}

@@ -15,13 +15,15 @@ import (
 const (
 	probeEvery = 10 * time.Millisecond
 	blobBytes  = 100_000
-	// repeats is how often a quick call is timed.
-	repeats = 21
+	// A call is timed repeats times, or as often as it starts within repeatFor.
+	repeats   = 21
+	repeatFor = 2 * time.Second
 	// statusBatch is the number of calls of Status that are timed as one, since one is over too soon.
 	statusBatch = 1000
 )
 
-var freshnessCalls = []string{"LastSync", "LastSyncDetail", "KnownStale", "HasNewUpdates"}
+// freshnessCalls has HasNewUpdates twice: with a current vector, and with an empty one, for which every event is new.
+var freshnessCalls = []string{"LastSync", "LastSyncDetail", "KnownStale", "HasNewUpdates", "HasNewUpdatesEver"}
 
 func (p *oursPeer) growthOperations() operations {
 	return operations{
@@ -67,7 +69,7 @@ func (p *oursPeer) growthOperations() operations {
 }
 
 func repeat(r *reply, call func() error) error {
-	for range repeats {
+	for end := now() + repeatFor; len(r.Times) < repeats && now() < end; {
 		began := now()
 		if err := call(); err != nil {
 			return err
@@ -90,13 +92,17 @@ func (p *oursPeer) probe(ctx context.Context, req request, r *reply) error {
 	return nil
 }
 
-// freshness times one of freshnessCalls. HasNewUpdates gets an empty vector, so it has every event to count.
+// freshness times one of freshnessCalls.
 func (p *oursPeer) freshness(ctx context.Context, req request, r *reply) error {
 	snapshot, err := p.node.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
 	objects := []engine.Object{engine.Table("items"), engine.Row("items", "1")}
+	vectors, err := snapshot.LastSyncDetail(objects...)
+	if err != nil {
+		return errors.Join(err, snapshot.Close())
+	}
 	return errors.Join(repeat(r, func() (err error) {
 		switch req.Text {
 		case "LastSync":
@@ -106,6 +112,8 @@ func (p *oursPeer) freshness(ctx context.Context, req request, r *reply) error {
 		case "KnownStale":
 			_, err = snapshot.KnownStale(objects...)
 		case "HasNewUpdates":
+			_, err = p.node.HasNewUpdates(objects, vectors[0])
+		case "HasNewUpdatesEver":
 			_, err = p.node.HasNewUpdates(objects, engine.SyncVector{})
 		default:
 			err = fmt.Errorf("there is no freshness call %q", req.Text)

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 func atMost(bound float64, of string) target  { return target{bound: bound, of: of} }
 func atLeast(bound float64, of string) target { return target{atLeast: true, bound: bound, of: of} }
@@ -70,7 +73,8 @@ func growthTable() table {
 		row{"conflicts.resolve", "resolve 1,000 conflicts", "ms", nil, 0},
 		row{"events.join", "100,000 events: join until readable", "ms", nil, 0})
 	for _, call := range freshnessCalls {
-		rows = append(rows, row{"events." + call, "100,000 events: " + call + " of a table and a row", "ms", under(1), 0})
+		title := "100,000 events: " + strings.Replace(call, "Ever", " since the beginning", 1) + ", for a table and a row"
+		rows = append(rows, row{"events." + call, title, "ms", under(1), 0})
 	}
 	rows = append(rows,
 		row{"events.page", "100,000 events: a page of Events, the slowest of first, middle and last", "ms", under(300), 0},
