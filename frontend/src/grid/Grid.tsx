@@ -94,6 +94,12 @@ export function Grid({ gridRef, editor, ...props }: Props) {
   })
   useEffect(() => revealFocus(), [revealKey])
 
+  // A bar that opens under the grid must not cover the row that it is about.
+  const keepInView = useEffectEvent(() => {
+    if (view.viewport > 0 && view.indexes.includes(focus.row)) view.revealRow(focus.row)
+  })
+  useEffect(() => keepInView(), [view.viewport])
+
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return
     props.onKeyDown?.(event)

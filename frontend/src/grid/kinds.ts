@@ -33,8 +33,14 @@ export const KINDS: Record<ColumnKind, { label: string; icon: LucideIcon }> = {
 
 export const isNumeric = (kind: ColumnKind) => kind === 'integer' || kind === 'decimal' || kind === 'float'
 
+/** Roughly how wide text is drawn: capitals and digits take more room than other letters. */
+function textWidth(text: string): number {
+  const start = text.slice(0, 60)
+  return start.length * 7 + start.replace(/[a-z\s]/g, '').length * 2.2
+}
+
 /** A width that suits a column's name and its first values. */
 export function fitWidth(name: string, sample: (Cell | undefined)[]): number {
-  const longest = Math.max(0, ...sample.map((cell) => cell?.length ?? 0))
-  return Math.round(Math.min(340, Math.max(76, name.length * 7.8 + 46, longest * 7.4 + 26)))
+  const widest = Math.max(0, ...sample.map((cell) => textWidth(cell ?? '')))
+  return Math.round(Math.min(340, Math.max(76, textWidth(name) * 1.1 + 46, widest + 24)))
 }

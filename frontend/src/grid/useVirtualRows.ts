@@ -59,6 +59,7 @@ export function useVirtualRows(element: HTMLElement | null, count: number, rowHe
     first,
     end,
     indexes: Array.from({ length: Math.max(0, end - first) }, (_, i) => first + i),
+    viewport,
     left: view.left,
     width: view.width,
     rowsPerScreen: Math.max(1, Math.floor(viewport / rowHeight)),

@@ -50,16 +50,19 @@ const Screens = memo(function Screens({ current }: { current: Screen }) {
 export function DatabaseWindow({ db, status }: { db: string; status: Status }) {
   const screen = screenNamed(usePreference('screen')) ?? 'tables'
   const [place, setPlace] = useState<Omit<Route, 'screen'>>({})
+  const self = status.members?.find((each) => each.self)
+  const member = self !== undefined
   const open = useMemo<OpenDatabase>(
     () => ({
       db,
+      member,
       route: { ...place, screen },
       go: ({ screen: next, ...change }) => {
         if (next) setPreference('screen', next)
         setPlace((old) => ({ ...old, ...change }))
       },
     }),
-    [db, place, screen],
+    [db, member, place, screen],
   )
   const { go } = open
 
@@ -70,7 +73,6 @@ export function DatabaseWindow({ db, status }: { db: string; status: Status }) {
   }
   usePushed('menu', (action) => (screenNamed(action) ? go({ screen: screenNamed(action) }) : actions[action]?.()))
 
-  const owner = status.members?.some((member) => member.self && member.role === 'owner')
   return (
     <DatabaseContext value={open}>
       <StatusContext value={status}>
@@ -99,7 +101,7 @@ export function DatabaseWindow({ db, status }: { db: string; status: Status }) {
           </nav>
           <span className="spacer" />
           <FreshnessIndicator />
-          {owner && (
+          {self?.role === 'owner' && (
             <Button flex="none" leftSection={<UserPlus />} onClick={() => invite(db)}>
               Invite
             </Button>

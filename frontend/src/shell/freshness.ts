@@ -30,6 +30,6 @@ export function outstanding(member: MemberStatus): string {
 
 /** How much of the others' work may be missing here. */
 export function staleness(lastSync: Time, now: number): string {
-  if (isNever(lastSync)) return 'May lack changes from a member not yet heard from'
-  return `May lack changes made elsewhere since ${ago(lastSync, now)}`
+  if (isNever(lastSync)) return 'May be behind: a member has not been heard from yet'
+  return `May be behind: last had everyone’s changes ${ago(lastSync, now)}`
 }

@@ -15,6 +15,8 @@ export interface Route {
 
 export interface OpenDatabase {
   db: string
+  /** False once this device has been removed, when its copy can only be read. */
+  member: boolean
   route: Route
   go: (change: Partial<Route>) => void
 }

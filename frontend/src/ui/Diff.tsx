@@ -20,14 +20,17 @@ export function useDiffValues(diff: TableDiff) {
   }))
   const texts = columns.filter(({ column }) => column?.kind === 'text')
   const naming = texts.find(({ name }) => /name|title|item|product/i.test(name)) ?? texts[0]
+  const nameOf = ({ base, current, changed }: RowDiff) =>
+    naming && (base ?? current ?? changed)?.[naming.index]?.slice(0, 80)
   return {
     columns,
+    nameOf,
     show: (index: number, value: Cell | undefined) => (
       <ColumnValue db={db} table={diff.table} column={columns[index]?.column} value={value} />
     ),
-    title: ({ key, base, current, changed }: RowDiff) => {
-      const name = naming && (base ?? current ?? changed)?.[naming.index]?.slice(0, 80)
-      const id = (diff.keyColumns ?? []).map((column, i) => `${column} ${key?.[i] ?? ''}`).join(', ')
+    title: (row: RowDiff) => {
+      const name = nameOf(row)
+      const id = (diff.keyColumns ?? []).map((column, i) => `${column} ${row.key?.[i] ?? ''}`).join(', ')
       return (
         <>
           {name ? `${name} ` : ''}

@@ -19,6 +19,8 @@ export function openDialog(
 
 interface FormProps {
   action: string
+  /** What to call closing the dialog, if not Cancel. */
+  dismiss?: string
   /** Shown with a progress bar while the work runs. */
   doing?: string
   danger?: boolean
@@ -29,7 +31,16 @@ interface FormProps {
 }
 
 /** A dialog's fields and buttons. It closes when the work succeeds, and otherwise keeps what was typed. */
-export function DialogForm({ action, doing, danger, disabled, onSubmit, close, children }: FormProps) {
+export function DialogForm({
+  action,
+  dismiss = 'Cancel',
+  doing,
+  danger,
+  disabled,
+  onSubmit,
+  close,
+  children,
+}: FormProps) {
   const { job, error, run, cancel } = useJob()
   // Closing the dialog stops its work.
   useEffect(() => cancel, [cancel])
@@ -46,7 +57,7 @@ export function DialogForm({ action, doing, danger, disabled, onSubmit, close, c
         <Group justify="flex-end" gap="xs">
           {job && doing && <JobProgress job={job} label={doing} />}
           <Button variant="default" onClick={job && doing ? cancel : close} data-autofocus={danger || undefined}>
-            Cancel
+            {dismiss}
           </Button>
           <Button type="submit" color={danger ? 'red' : undefined} loading={Boolean(job)} disabled={disabled}>
             {action}

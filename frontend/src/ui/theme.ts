@@ -33,7 +33,12 @@ export const theme = createTheme({
     Popover: { defaultProps: { shadow: 'md' } },
     Tooltip: { defaultProps: { openDelay: 350, events: { hover: true, focus: true, touch: false } } },
     Modal: {
-      defaultProps: { padding: 'lg', closeButtonProps: { 'aria-label': 'Close' }, closeOnClickOutside: false },
+      defaultProps: {
+        padding: 'lg',
+        overlayProps: { backgroundOpacity: 0.4 },
+        closeButtonProps: { 'aria-label': 'Close' },
+        closeOnClickOutside: false,
+      },
       styles: { title: { fontWeight: 650, fontSize: '1.0625rem', overflowWrap: 'anywhere' } },
     },
     Notification: { defaultProps: { withBorder: true, closeButtonProps: { 'aria-label': 'Dismiss' } } },
@@ -51,5 +56,10 @@ export const readableColors: CSSVariablesResolver = () => ({
   dark: {
     '--mantine-color-placeholder': 'var(--mantine-color-dark-2)',
     '--mantine-color-error': 'var(--mantine-color-red-4)',
+    '--mantine-color-blue-light': '#28365c',
+    '--mantine-color-green-light': 'var(--tint-added)',
+    '--mantine-color-yellow-light': 'var(--tint-warning)',
+    '--mantine-color-red-light': 'var(--tint-removed)',
+    '--mantine-color-gray-light': 'var(--mantine-color-dark-5)',
   },
 })

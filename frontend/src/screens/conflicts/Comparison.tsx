@@ -64,6 +64,9 @@ function RowComparison({ conflict, diff, picking, row }: Props & { row: RowDiff 
   const differing = columns.filter(({ index }) => !same(index))
   const shown = all || differing.length === 0 || (picking && conflict.clash.kind !== 'cell') ? columns : differing
 
+  const columnGone = (index: number) =>
+    conflict.clash.kind === 'schema' && !columns[index]?.column && base?.[index] !== null
+
   function picker(column: string, value: Cell, nullable: boolean) {
     const place = { table: diff.table, key: row.key ?? [], column }
     const pick = picking?.picks.get(pickId(place)) ?? { ...place, side: 'parked', value }
@@ -72,6 +75,7 @@ function RowComparison({ conflict, diff, picking, row }: Props & { row: RowDiff 
 
   function cell(side: Cell[] | null, index: number, clashing: boolean) {
     if (!side) return <td className="muted">–</td>
+    if (side === current && columnGone(index)) return <td data-tone="removed">Column deleted</td>
     const moved = side !== base && side[index] !== base?.[index]
     return <td data-tone={moved ? (clashing ? 'clash' : 'changed') : undefined}>{show(index, side[index])}</td>
   }
@@ -95,10 +99,10 @@ function RowComparison({ conflict, diff, picking, row }: Props & { row: RowDiff 
           {(whole || !base) && (
             <tr>
               <th scope="row">The row</th>
-              <td>{base ? 'There' : 'Not there'}</td>
+              <td>{base ? 'Exists' : 'Not yet added'}</td>
               {[current, changed].map((side, index) => (
                 <td key={index} data-tone={!side === !base ? undefined : side ? 'added' : 'removed'}>
-                  {side ? (base ? 'There' : 'Added') : base ? 'Deleted' : 'Not there'}
+                  {side ? (base ? 'Exists' : 'Added') : base ? 'Deleted' : 'Not yet added'}
                 </td>
               ))}
               {picking && <td>{picker('', null, false)}</td>}

@@ -18,6 +18,7 @@ import { hasRows, pickId, toChoices, type Pick, type Picks } from './choices'
 import { Comparison } from './Comparison'
 import classes from './Conflicts.module.css'
 import { outsideDialogs } from './keys'
+import { OtherRow } from './OtherRow'
 
 type How = Resolution['how']
 
@@ -40,6 +41,9 @@ function Story({ conflict, children }: { conflict: Conflict; children: ReactNode
         {!settledBy && <Text c="dimmed">{ADVICE[clash.kind]}</Text>}
       </div>
       {children}
+      {!settledBy && clash.otherTable && clash.otherKey && (
+        <OtherRow table={clash.otherTable} rowKey={clash.otherKey} />
+      )}
       {followers && followers.length > 0 && (
         <Text c="dimmed">
           With it: {count(followers.length, 'later change')} made on top of it. Those that no longer clash are applied

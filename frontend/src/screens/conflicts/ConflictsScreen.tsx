@@ -5,10 +5,12 @@ import { CircleCheck, Inbox } from 'lucide-react'
 import { useState } from 'react'
 import { backend } from '../../api/backend'
 import { logKey } from '../../api/queries'
-import type { Conflict, EventID } from '../../api/types'
+import type { Conflict, EventID, TableDiff } from '../../api/types'
 import { useDatabase } from '../../shell/navigation'
+import { useDiffValues } from '../../ui/Diff'
 import { Failed } from '../../ui/errors'
 import { Waiting } from '../../ui/jobs'
+import { scrollIntoView } from '../../ui/scrollIntoView'
 import { Ago } from '../../ui/Time'
 import { BulkBar } from './BulkBar'
 import classes from './Conflicts.module.css'
@@ -20,8 +22,6 @@ const STEP = 100
 const holds = (id: EventID | undefined) => (conflict: Conflict) =>
   conflict.id === id || conflict.followers?.some((follower) => follower.id === id)
 
-const scrollIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' })
-
 function Detail({ id }: { id: EventID }) {
   const { db } = useDatabase()
   const { data, error, refetch } = useQuery({
@@ -31,6 +31,16 @@ function Detail({ id }: { id: EventID }) {
   if (error) return <Failed title="This conflict could not be read" error={error} onRetry={refetch} />
   if (!data) return <Waiting />
   return data.settledBy ? <SettledConflict conflict={data} /> : <OpenConflict conflict={data} />
+}
+
+/** What the conflict's first row is called, which says more than its key. */
+function RowName({ diff }: { diff: TableDiff }) {
+  const { nameOf } = useDiffValues(diff)
+  return (
+    <Text component="span" display="block" fw={600} truncate>
+      {diff.rows?.[0] && nameOf(diff.rows[0])}
+    </Text>
+  )
 }
 
 function Nothing({ settled }: { settled: boolean }) {
@@ -109,7 +119,7 @@ export default function ConflictsScreen() {
         />
         {tab === 'open' && conflicts.length > 1 && <BulkBar conflicts={conflicts} ticked={ticked} onTick={setTicked} />}
         <Stack gap={2} p={8} className="scroll">
-          {conflicts.slice(0, Math.max(shown, index + 1)).map(({ id, summary, event }, position) => (
+          {conflicts.slice(0, Math.max(shown, index + 1)).map(({ id, summary, event, diff }, position) => (
             <div key={id} ref={position === index ? scrollIntoView : undefined} className={classes.item}>
               {tab === 'open' && conflicts.length > 1 && (
                 <Checkbox
@@ -131,6 +141,7 @@ export default function ConflictsScreen() {
                 aria-current={position === index}
                 onClick={() => select(position)}
               >
+                {diff?.[0] && <RowName diff={diff[0]} />}
                 <Text component="span" lineClamp={3} style={{ overflowWrap: 'anywhere' }}>
                   {summary}
                 </Text>

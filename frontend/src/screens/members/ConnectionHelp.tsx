@@ -5,7 +5,7 @@ import { refresh, useDevice } from '../../api/queries'
 import { messageOf } from '../../ui/errors'
 import { tell, useJob } from '../../ui/jobs'
 
-/** "192.168.1.5:4001" is easier to read out than the multiaddr that holds it. */
+/** "192.168.1.5:4737" is easier to read out than the multiaddr that holds it. */
 const hostAndPort = (address: string) =>
   address.replace(/^\/ip4\/([^/]+)\/tcp\/(\d+).*/, '$1:$2').replace(/^\/ip6\/([^/]+)\/tcp\/(\d+).*/, '[$1]:$2')
 
@@ -59,7 +59,7 @@ export function ConnectionHelp({ urgent }: { urgent: boolean }) {
               >
                 <TextInput
                   label="The other device’s address"
-                  placeholder="192.168.1.20:4001"
+                  placeholder="192.168.1.20:4737"
                   value={address}
                   error={error ? messageOf(error) : undefined}
                   onChange={(event) => setAddress(event.target.value)}

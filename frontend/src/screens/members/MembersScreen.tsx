@@ -51,7 +51,7 @@ function MemberMenu({ member, owner }: { member: MemberStatus; owner: boolean })
         </Menu.Item>
       )}
       {owner && !member.self && (
-        <Menu.Item color="red" leftSection={<UserMinus />} onClick={remove}>
+        <Menu.Item c="red" leftSection={<UserMinus />} onClick={remove}>
           Remove…
         </Menu.Item>
       )}

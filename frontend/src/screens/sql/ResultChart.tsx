@@ -1,4 +1,4 @@
-import { EmptyState, Group, NativeSelect, Text, useComputedColorScheme } from '@mantine/core'
+import { EmptyState, Group, NativeSelect, Text, useComputedColorScheme, useMantineTheme } from '@mantine/core'
 import {
   BarController,
   BarElement,
@@ -33,13 +33,14 @@ export default function ResultChart({ result }: { result: StatementResult }) {
   const [x, setX] = useState(Number(all.find(({ kind }) => !isNumeric(kind))?.value ?? 0))
   const [y, setY] = useState(Number(numeric.at(-1)?.value ?? 0))
   const canvas = useRef<HTMLCanvasElement>(null)
+  const theme = useMantineTheme()
   const scheme = useComputedColorScheme()
 
   useEffect(() => {
     if (!canvas.current) return
-    const style = getComputedStyle(canvas.current)
-    const [accent, color, line] = ['--accent', '--muted', '--line'].map((name) => style.getPropertyValue(name))
-    const axis = { ticks: { color, font: { family: style.fontFamily } }, grid: { color: line } }
+    const { blue, dark, gray } = theme.colors
+    const [accent, color, line] = scheme === 'dark' ? [blue[5], dark[2], dark[5]] : [blue[6], gray[7], gray[2]]
+    const axis = { ticks: { color, font: { family: theme.fontFamily } }, grid: { color: line } }
     const values = result.rows.map((row) => (row[y] === null ? null : Number(row[y])))
     const chart = new Chart(canvas.current, {
       type,
@@ -54,7 +55,7 @@ export default function ResultChart({ result }: { result: StatementResult }) {
       },
     })
     return () => chart.destroy()
-  }, [result, type, x, y, scheme])
+  }, [result, type, x, y, scheme, theme])
 
   if (numeric.length === 0)
     return <EmptyState m="auto" icon={<ChartColumn />} title="A chart needs a column of numbers" />

@@ -1,4 +1,4 @@
-import { acceptCompletion, autocompletion, completeFromList, ifNotIn } from '@codemirror/autocomplete'
+import { acceptCompletion, autocompletion, closeCompletion, completeFromList, ifNotIn } from '@codemirror/autocomplete'
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands'
 import { MySQL, sql } from '@codemirror/lang-sql'
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from '@codemirror/language'
@@ -48,7 +48,8 @@ export function SqlEditor({ text, tables, ...props }: Props) {
   const initial = useEffectEvent(() => text)
 
   useLayoutEffect(() => {
-    const run = () => {
+    const run = (target: EditorView) => {
+      closeCompletion(target)
       onRun()
       return true
     }
@@ -62,6 +63,8 @@ export function SqlEditor({ text, tables, ...props }: Props) {
           ...defaultKeymap,
           ...historyKeymap,
         ]),
+        // Suggestions that are still on their way would open after the focus has left.
+        EditorView.domEventHandlers({ blur: (_, target) => void closeCompletion(target) }),
         lineNumbers(),
         history(),
         bracketMatching(),
@@ -101,7 +104,17 @@ export function SqlEditor({ text, tables, ...props }: Props) {
   }, [tables])
 
   return (
-    <div ref={parent} style={{ flex: 'none', height: '30%', minHeight: 100, borderBottom: '1px solid var(--line)' }} />
+    <div
+      ref={parent}
+      style={{
+        flex: 'none',
+        position: 'relative',
+        zIndex: 1,
+        height: '30%',
+        minHeight: 100,
+        borderBottom: '1px solid var(--line)',
+      }}
+    />
   )
 }
 

@@ -59,11 +59,11 @@ function DatabaseRow({ name, status, error }: DatabaseInfo) {
         </Menu.Item>
         <Menu.Divider />
         {shared && (
-          <Menu.Item color="red" leftSection={<LogOut />} onClick={() => void actions.removeDatabase(name, 'Leave')}>
+          <Menu.Item c="red" leftSection={<LogOut />} onClick={() => void actions.removeDatabase(name, 'Leave')}>
             Leave…
           </Menu.Item>
         )}
-        <Menu.Item color="red" leftSection={<Trash2 />} onClick={() => void actions.removeDatabase(name, 'Delete')}>
+        <Menu.Item c="red" leftSection={<Trash2 />} onClick={() => void actions.removeDatabase(name, 'Delete')}>
           Delete from this device…
         </Menu.Item>
       </MoreMenu>

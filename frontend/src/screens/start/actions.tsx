@@ -96,7 +96,7 @@ export async function removeDatabase(db: string, how: 'Leave' | 'Delete') {
   const effect =
     how === 'Leave'
       ? 'The others are told that this device has left, and its copy is deleted. Coming back takes a new invite.'
-      : 'The copy on this device is deleted. Other members keep theirs, and are not told.'
+      : 'The copy on this device is deleted. Any other members keep theirs, and are not told.'
   confirm(`${how} ${db}?`, <RemovalWarning db={db}>{effect}</RemovalWarning>, {
     action: how,
     doing: how === 'Leave' ? 'Telling the others' : undefined,

@@ -17,14 +17,14 @@ interface Props {
 
 export function ColumnHeading({ db, table, column, sort, editable, onSort, onFilter }: Props) {
   const isKey = table.key.includes(column.name)
+  const Arrow = sort?.descending ? ArrowDown : ArrowUp
   const Icon = isKey ? KeyRound : KINDS[column.kind].icon
   return (
     <Menu position="bottom-start" offset={2}>
       <Menu.Target>
         <UnstyledButton className={classes.title} title={column.name}>
-          <Icon />
+          {sort ? <Arrow color="var(--accent)" strokeWidth={3} /> : <Icon />}
           <span className="clip">{column.name}</span>
-          {sort && (sort.descending ? <ArrowDown /> : <ArrowUp />)}
         </UnstyledButton>
       </Menu.Target>
       <Menu.Dropdown>
@@ -54,7 +54,7 @@ export function ColumnHeading({ db, table, column, sort, editable, onSort, onFil
               Change column…
             </Menu.Item>
             <Menu.Item
-              color="red"
+              c="red"
               disabled={isKey}
               leftSection={<Trash2 />}
               onClick={() => dropColumn(db, table.name, column.name)}

@@ -47,7 +47,7 @@ export function FilterBar({ columns, filters, onChange }: Props) {
         const kind = columns.find(({ name }) => name === filter.column)?.kind ?? 'text'
         return (
           <Group key={index} gap={6} role="group" aria-label={`Filter ${index + 1}`}>
-            <Text c="dimmed" w={76}>
+            <Text c="dimmed" w={84}>
               {index === 0 ? 'Rows where' : 'and'}
             </Text>
             <NativeSelect

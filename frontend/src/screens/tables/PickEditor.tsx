@@ -5,11 +5,10 @@ import { backend } from '../../api/backend'
 import { dataKey } from '../../api/queries'
 import type { Choice } from '../../api/types'
 import { messageOf } from '../../ui/errors'
+import { scrollIntoView } from '../../ui/scrollIntoView'
 import { EditorFrame, exitFor, focusAtEnd, type EditorProps } from './editorParts'
 import classes from './Tables.module.css'
 import type { Exit } from './useEditing'
-
-const scrollIntoView = (element: HTMLElement | null) => void element?.scrollIntoView({ block: 'nearest' })
 
 /** Picks a value from a column's list, or a row of the table that it links to. */
 export function PickEditor({ db, table, editing: { column, cell, typed }, warning, onFinish }: EditorProps) {
@@ -39,7 +38,7 @@ export function PickEditor({ db, table, editing: { column, cell, typed }, warnin
   function accept(exit: Exit) {
     const pick = (from: Choice[]) => (from[active] || !search ? finish(from[active], exit) : undefined)
     // The list in view may still be that of the letters before. A failure shows in the list.
-    if (isFetching && search) client.fetchQuery(query).then(pick, () => undefined)
+    if (isFetching && search) client.query(query).then(pick, () => undefined)
     else pick(choices)
   }
 

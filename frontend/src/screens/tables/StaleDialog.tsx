@@ -19,11 +19,19 @@ function StaleForm({ db, table, edits, stale, force, close }: Props & { close: (
   const mine = new Map(edits.map(({ key = [], column = '', value }) => [cellId(rowId(key), column), value]))
   const gone = stale.some(({ deleted }) => deleted)
   return (
-    <DialogForm action="Save mine anyway" danger disabled={gone} onSubmit={force} close={close}>
-      <Text>
+    <DialogForm
+      action="Save mine"
+      dismiss={gone ? 'Discard mine' : 'Keep theirs'}
+      danger
+      disabled={gone}
+      onSubmit={force}
+      close={close}
+    >
+      {/* The person is still typing, so no button may have the focus. */}
+      <Text data-autofocus tabIndex={-1} style={{ outline: 'none' }}>
         {gone
           ? 'Someone deleted a row that you were changing, so nothing was saved.'
-          : `Someone changed ${count(stale.length, 'cell')} that you were changing. Nothing is saved yet: Cancel keeps theirs.`}
+          : `Someone changed ${count(stale.length, 'cell')} that you were changing. Nothing is saved yet.`}
       </Text>
       <Layout withTableBorder layout="fixed" style={{ overflowWrap: 'anywhere' }}>
         <Layout.Thead>

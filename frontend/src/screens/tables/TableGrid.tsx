@@ -180,7 +180,7 @@ export function TableGrid({ db, table, rows, picked, editor, saving, range, edit
               Row history
             </Menu.Item>
             <Menu.Item
-              color="red"
+              c="red"
               leftSection={<Trash2 />}
               disabled={!editable || range.rowCount === 0}
               onClick={range.deleteRows}

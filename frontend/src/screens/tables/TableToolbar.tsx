@@ -96,7 +96,7 @@ export function TableToolbar({ table: { name, view }, editable, saving, search, 
           >
             Rename table…
           </Menu.Item>
-          <Menu.Item color="red" leftSection={<Trash2 />} disabled={!editable} onClick={() => dropTable(db, name)}>
+          <Menu.Item c="red" leftSection={<Trash2 />} disabled={!editable} onClick={() => dropTable(db, name)}>
             Delete table…
           </Menu.Item>
         </MoreMenu>

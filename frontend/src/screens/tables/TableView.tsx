@@ -43,8 +43,8 @@ function DraftBar({ draft }: Pick<Editor, 'draft'>) {
 
 /** One table: its toolbar, grid and row history. */
 export function TableView({ table }: { table: Table }) {
-  const { db, route, go } = useDatabase()
-  const editable = !table.view && !route.asOf
+  const { db, member, route, go } = useDatabase()
+  const editable = member && !table.view && !route.asOf
   const gridRef = useRef<HTMLDivElement>(null)
   const focusGrid = () => gridRef.current?.focus({ preventScroll: true })
   const [search, setSearch] = useState('')

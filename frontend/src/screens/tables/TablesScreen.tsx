@@ -28,7 +28,7 @@ function TableList({ tables }: { tables: Table[] }) {
         title="No tables yet"
         description="A table is like one sheet of a workbook."
       >
-        {!route.asOf && (
+        {open.member && !route.asOf && (
           <Group gap="xs" justify="center">
             <Button leftSection={<Plus />} onClick={create}>
               New table
@@ -58,7 +58,7 @@ function TableList({ tables }: { tables: Table[] }) {
             </button>
           ))}
         </Stack>
-        {!route.asOf && (
+        {open.member && !route.asOf && (
           <Stack gap={2} p={8} style={{ borderTop: '1px solid var(--line)' }}>
             <button className="list-item" onClick={create}>
               <Plus />

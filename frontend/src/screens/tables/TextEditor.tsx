@@ -15,6 +15,8 @@ const MODES = [
   { prefix: '--', label: 'Take away' },
 ] as const
 
+const ARROWS: Partial<Record<string, Exit>> = { ArrowUp: 'up', ArrowDown: 'down' }
+
 /** Edits text, numbers, dates and whatever else is typed. */
 export function TextEditor({ editing, warning, onFinish }: EditorProps) {
   const { column, cell, typed, row } = editing
@@ -99,7 +101,9 @@ export function TextEditor({ editing, warning, onFinish }: EditorProps) {
         }}
         onKeyDown={(event) => {
           if (event.key === 'Backspace' && entered === '') setText('')
-          const exit = exitFor(event)
+          // As in a spreadsheet, an arrow ends an edit that was begun by typing.
+          const leavesByArrow = typed !== undefined && !text.includes('\n') && !event.nativeEvent.isComposing
+          const exit = (leavesByArrow && ARROWS[event.key]) || exitFor(event)
           if (!exit) return
           event.preventDefault()
           finish(exit, event.key === 'Escape' ? undefined : text)

@@ -26,7 +26,7 @@ export interface Editing {
 export type Entry = TableCell | { amount: string }
 
 /** The key that ended an edit, or none if the focus left. */
-export type Exit = 'down' | 'next' | 'previous' | 'stay' | 'none'
+export type Exit = 'down' | 'up' | 'next' | 'previous' | 'stay' | 'none'
 
 /** Says that a value was refused, and keeps it within reach. */
 export function reportUnsaved(column: string, text: string, error: unknown) {
@@ -91,7 +91,7 @@ export function useEditing({ db, table, rows, picked, saving, focusGrid }: Parts
       const next = missingFrom(values)[0] ?? columns.find((each) => values.has(each.name)) ?? column
       picked.selectCell({ row: rows.total ?? 0, column: columns.indexOf(next) })
     }
-    if (finished || picked.corners[0]?.id !== NEW_ROW) saveDraft(values)
+    if (finished || exit === 'up' || picked.corners[0]?.id !== NEW_ROW) saveDraft(values)
   }
 
   function enterInRow({ column, cell }: Editing, { key }: TableRow, entry: Entry) {
@@ -110,6 +110,7 @@ export function useEditing({ db, table, rows, picked, saving, focusGrid }: Parts
     if (exit !== 'none') focusGrid()
     const { row, column } = follow(rows, ended.at)
     if (exit === 'down' && ended.row) picked.selectCell({ row: row + 1, column })
+    if (exit === 'up') picked.selectCell({ row: row - 1, column })
     if (exit === 'next' || exit === 'previous') picked.selectCell({ row, column: column + (exit === 'next' ? 1 : -1) })
     if (!ended.row) enterInDraft(ended, entry && 'value' in entry ? entry : undefined, exit)
     else if (entry) enterInRow(ended, ended.row, entry)

@@ -7,7 +7,7 @@ export const isRequired = (column: Column) =>
 export function cleared(column: Column): Cell {
   if (column.nullable) return null
   if (column.kind === 'text') return ''
-  throw new Error(`${column.name} needs a value`)
+  throw new Error(`“${column.name}” needs a value`)
 }
 
 function parseNumber(column: Column, text: string): string {
@@ -17,15 +17,15 @@ function parseNumber(column: Column, text: string): string {
   const grouped = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(text)
   const plain = (grouped ? text.replaceAll(',', '') : text.replace(',', '.')).replace(/^\+/, '')
   const match = /^-?(?=\.?\d)\d*(?:\.(\d*))?(e[+-]?\d+)?$/i.exec(plain)
-  if (!match || (match[2] && column.kind !== 'float')) throw new Error(`${column.name} takes a number`)
+  if (!match || (match[2] && column.kind !== 'float')) throw new Error(`“${column.name}” takes a number`)
   // The database would round extra digits without a word.
   const places = (match[1] ?? '').replace(/0+$/, '').length
   if (column.kind === 'integer') {
-    if (places > 0) throw new Error(`${column.name} takes a whole number`)
+    if (places > 0) throw new Error(`“${column.name}” takes a whole number`)
     return plain.replace(/\..*/, '') || '0'
   }
   if (column.kind === 'decimal' && places > column.design.scale) {
-    throw new Error(`${column.name} keeps ${column.design.scale} digits after the point`)
+    throw new Error(`“${column.name}” keeps ${column.design.scale} digits after the point`)
   }
   return plain
 }
@@ -42,7 +42,7 @@ function parseDate(column: Column, text: string): string {
   const candidates = a.length === 4 ? [isoDate(a, b, c)] : c.length === 4 ? [isoDate(c, b, a), isoDate(c, a, b)] : []
   const [date, other] = new Set(candidates.filter((candidate) => candidate !== undefined))
   if (!date || (time && column.kind === 'date')) {
-    throw new Error(`${column.name} takes a date such as 2025-12-31${column.kind === 'date' ? '' : ' 14:30'}`)
+    throw new Error(`“${column.name}” takes a date such as 2025-12-31${column.kind === 'date' ? '' : ' 14:30'}`)
   }
   if (other) throw new Error(`that could be ${date} or ${other}: write the one you mean`)
   return time ? `${date} ${time}` : date
@@ -62,14 +62,15 @@ export function parseValue(column: Column, typed: string): Cell {
     case 'datetime':
       return parseDate(column, text)
     case 'time':
-      if (!/^-?\d+:[0-5]\d(:[0-5]\d(\.\d+)?)?$/.test(text)) throw new Error(`${column.name} takes a time such as 14:30`)
+      if (!/^-?\d+:[0-5]\d(:[0-5]\d(\.\d+)?)?$/.test(text))
+        throw new Error(`“${column.name}” takes a time such as 14:30`)
       return text
     case 'boolean':
       if (/^(1|y|yes|true)$/i.test(text)) return '1'
       if (/^(0|n|no|false)$/i.test(text)) return '0'
-      throw new Error(`${column.name} takes yes or no`)
+      throw new Error(`“${column.name}” takes yes or no`)
     case 'binary':
-      if (!/^0x([0-9a-f]{2})*$/i.test(text)) throw new Error(`${column.name} takes hexadecimal such as 0x00ff`)
+      if (!/^0x([0-9a-f]{2})*$/i.test(text)) throw new Error(`“${column.name}” takes hexadecimal such as 0x00ff`)
       return text
     default:
       return text

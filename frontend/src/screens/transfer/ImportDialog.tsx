@@ -5,12 +5,12 @@ import { CircleHelp } from 'lucide-react'
 import { useState } from 'react'
 import { backend, jobFor } from '../../api/backend'
 import { dataKey, refresh } from '../../api/queries'
-import type { ImportOptions, ImportPreview, JobID } from '../../api/types'
+import type { ImportOptions, ImportPreview, JobID, Question, TableOptions } from '../../api/types'
 import { DialogForm } from '../../ui/dialogs'
 import { ErrorNote } from '../../ui/errors'
 import { Waiting } from '../../ui/jobs'
 import { and, count, sentence } from '../../ui/words'
-import { override, type TableOptions } from './options'
+import { override } from './options'
 import { SheetPreview } from './SheetPreview'
 import { tellReport } from './tellReport'
 
@@ -25,8 +25,6 @@ interface Props {
   destination: Destination
   close: () => void
 }
-
-type Question = ImportPreview['questions'][number]
 
 export default function ImportDialog({ path, file, destination, close }: Props) {
   const { db, table } = destination
@@ -95,7 +93,7 @@ export default function ImportDialog({ path, file, destination, close }: Props) 
       {questions.map(({ option, text, choices }) => (
         <Alert key={option} color="yellow" icon={<CircleHelp />} p="sm" role="group">
           <Radio.Group
-            label={sentence(text)}
+            label={`${sentence(text)} Which is it?`}
             value={options[option] ?? null}
             onChange={(value) => setOptions({ ...options, [option]: value })}
           >
@@ -156,7 +154,7 @@ export default function ImportDialog({ path, file, destination, close }: Props) 
           />
         </Group>
       )}
-      {preview && preview.notes.length > 0 && <Text c="dimmed">{preview.notes.map(sentence).join(' ')}</Text>}
+      {preview && preview.notes.length > 0 && <Text c="dimmed">{preview.notes.join(' ')}</Text>}
       <ErrorNote error={inspection.error} />
       {preview && (
         <Group align="flex-end" justify="space-between">

@@ -1,5 +1,6 @@
 import { Checkbox, Group, NativeSelect, NumberInput, Stack, Table, Text, TextInput } from '@mantine/core'
-import { override, typeChoices, type ColumnOptions, type TableOptions, type TablePreview } from './options'
+import type { ColumnOptions, TableOptions, TablePreview } from '../../api/types'
+import { override, typeChoices } from './options'
 
 const NO_HEADER = -1
 const SAMPLE_ROWS = 5

@@ -1,9 +1,3 @@
-import type { ImportOptions, ImportPreview } from '../../api/types'
-
-export type TablePreview = ImportPreview['tables'][number]
-export type TableOptions = NonNullable<ImportOptions['tables']>[number]
-export type ColumnOptions = NonNullable<TableOptions['columns']>[number]
-
 /** Changes the entry for one source in a list of overrides, adding it if need be. */
 export function override<T extends { source: string }>(list: T[] | undefined, change: T): T[] {
   const others = list?.filter(({ source }) => source !== change.source) ?? []
