@@ -12,6 +12,10 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
+// maxRealigned bounds the tables in which Compare looks for edits behind an
+// ALTER TABLE that rewrote every row, unless it has a clash to explain.
+const maxRealigned = 10_000
+
 // TableDiff shows what a change did to one table, under the names that its author used.
 type TableDiff struct {
 	Table      string    `json:"table"`
@@ -81,6 +85,11 @@ func (m *merger) compare(p *pair, verdict *protocol.Clash, limit int) TableDiff 
 	was, now, next := p.before.statement(), current.statement(), p.after.statement()
 	if !holdsDefinitions(author.name) && (was != next || (m.state != nil && now != was)) {
 		diff.BaseSchema, diff.CurrentSchema, diff.ChangedSchema = was, now, next
+	}
+	if verdict == nil && p.before != nil && p.after != nil && must(p.before.saved.Count()) > maxRealigned &&
+		!linkDesigns(p.before.design, p.after.design).sameLayout() {
+		diff.More = true
+		return diff
 	}
 	var rules *rowMerge
 	if current != nil && linkDesigns(author.design, current.design).sameKey() {

@@ -2,8 +2,6 @@ package replay
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/dolthub/go-mysql-server/memory"
 	"github.com/dolthub/go-mysql-server/sql"
@@ -25,15 +23,6 @@ type expression struct {
 	// clock is set when it reads the current time, and volatile when it reads anything else outside the row.
 	clock, volatile bool
 }
-
-var (
-	clockFunctions = []string{
-		"now", "current_timestamp", "localtime", "localtimestamp", "utc_timestamp",
-		"curdate", "current_date", "utc_date", "curtime", "current_time", "utc_time",
-	}
-	// Dolt does not mark these as non-deterministic, or reads the real clock for them.
-	volatileFunctions = []string{"sysdate", "sleep", "load_file", "last_insert_uuid", "get_lock", "is_free_lock", "is_used_lock"}
-)
 
 func (j *job) expression(d *design, source string) *expression {
 	d.mu.Lock()
@@ -71,25 +60,15 @@ func (e *expression) compile(ctx *sql.Context, d *design, source string) (err er
 		case *sqlexpression.UserVar, *sqlexpression.SystemVar:
 			e.volatile = true
 		default:
-			e.noteOutsideReads(part)
+			if reading, ok := asClockReading(part); ok {
+				e.clock = true
+				return reading, transform.NewTree, nil
+			}
+			e.volatile = e.volatile || isVolatile(part)
 		}
 		return part, transform.SameTree, nil
 	})
 	return err
-}
-
-func (e *expression) noteOutsideReads(part sql.Expression) {
-	name := ""
-	if _, isCall := part.(sql.FunctionExpression); isCall {
-		name, _, _ = strings.Cut(strings.ToLower(part.String()), "(")
-	}
-	unstable, marked := part.(sql.NonDeterministicExpression)
-	switch {
-	case slices.Contains(clockFunctions, name), name == "unix_timestamp" && len(part.Children()) == 0:
-		e.clock = true
-	case slices.Contains(volatileFunctions, name), marked && unstable.IsNonDeterministic():
-		e.volatile = true
-	}
 }
 
 // recoverInto turns a panic in code that does no I/O into an error.

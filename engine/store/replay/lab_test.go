@@ -23,7 +23,7 @@ import (
 const databaseName = "lab"
 
 // labTime is the clock of every statement and change, unless a test moves it.
-var labTime = time.Date(2031, 5, 6, 7, 8, 9, 0, time.UTC)
+var labTime = time.Date(2031, 5, 6, 7, 8, 9, 123456000, time.UTC)
 
 // lab makes roots with Dolt's own SQL engine, which knows nothing of replay.
 type lab struct {
@@ -75,7 +75,7 @@ func (l *lab) try(root store.Hash, script string) (store.Hash, string, error) {
 			continue
 		}
 		ctx := sql.NewContext(l.ctx, sql.WithSession(session), sql.WithQuery(statement))
-		ctx.SetQueryTime(l.now)
+		ctx.SetQueryTime(l.now.Local())
 		columns, iterator, _, err := l.engine.Query(ctx, statement)
 		if err != nil {
 			return root, "", fmt.Errorf("%s: %w", statement, err)

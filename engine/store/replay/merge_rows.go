@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/store/val"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
@@ -235,7 +236,7 @@ func (r *rowMerge) mergeCell(v versions, authors, c *column) ([]byte, *protocol.
 			return current, r.clash(protocol.ClashRange, v.after, authors, "with both changes counted, the %s of %s is out of range", c.Name, r.phrase(v.after))
 		}
 		return sum, nil
-	case r.equal(c, current, after) && r.repeats(literal):
+	case r.equal(c, current, after) && r.repeats(literal || (after == nil && r.emptiedByDelete(c))):
 		return current, nil
 	case present && c.encoding == val.JSONAddrEnc:
 		if merged, ok := r.mergeDocuments(c, current, before, after, func(equal bool) bool { return r.force || (equal && r.repeats(literal)) }); ok {
@@ -245,6 +246,14 @@ func (r *rowMerge) mergeCell(v versions, authors, c *column) ([]byte, *protocol.
 		return after, nil
 	}
 	return current, r.clash(protocol.ClashCell, v.after, authors, "the %s of %s was changed in two places", c.Name, r.phrase(v.after))
+}
+
+// emptiedByDelete reports whether a plain delete in the change sets this column to NULL through a foreign key.
+func (r *rowMerge) emptiedByDelete(c *column) bool {
+	return slices.ContainsFunc(r.references, func(key *reference) bool {
+		return key.OnDelete == doltdb.ForeignKeyReferentialAction_SetNull && key.isChild(r.into) && slices.Contains(key.bind().child.positions, c.position) &&
+			slices.ContainsFunc(r.change.pairs, func(p *pair) bool { return p.hint.PlainDeletes && key.isParent(p.latest()) })
+	})
 }
 
 func (r *rowMerge) later(c *column, a, b []byte) []byte {

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/libraries/doltcore/merge"
+	"github.com/dolthub/dolt/go/libraries/doltcore/schema"
 	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/dsess"
 	"github.com/dolthub/dolt/go/libraries/doltcore/table/editor"
 	"github.com/stretchr/testify/require"
@@ -125,13 +128,13 @@ func (l *lab) requireSound(root store.Hash) {
 			inserts = append(inserts, fmt.Sprintf("INSERT INTO %s VALUES %s", name, strings.ReplaceAll(values, "'NULL'", "NULL")))
 		}
 	}
-	var views []string
+	var want []string
 	for _, line := range l.dump(root) {
 		if !strings.HasPrefix(line, "dolt_schemas") {
-			views = append(views, line)
+			want = append(want, line)
 		}
 	}
-	require.Equal(l, l.dump(l.run(l.EmptyRoot(), strings.Join(append(creates, inserts...), "; "))), views)
+	require.Equal(l, l.dump(l.run(l.EmptyRoot(), strings.Join(append(creates, inserts...), "; "))), want)
 }
 
 // history makes changes on three devices, which now and then catch up with the merged state.
@@ -152,11 +155,7 @@ func (l *lab) history(random *rand.Rand, base store.Hash, statements []string, e
 }
 
 func anyEdits() []string {
-	var statements []string
-	for range 4 {
-		statements = append(append(statements, keyedEdits...), keylessEdits...)
-	}
-	return append(statements, designEdits...)
+	return append(slices.Repeat(slices.Concat(keyedEdits, keylessEdits), 4), designEdits...)
 }
 
 func TestEveryResultIsSound(t *testing.T) {
@@ -177,9 +176,32 @@ func TestEveryResultIsSound(t *testing.T) {
 	})
 }
 
+// Moving the counters changes every table's hash and none of its data, so replay can take no short cut and has no reason to park.
+func TestReplayRebuildsWhatTheAuthorHad(t *testing.T) {
+	eachSeed(t, 10, func(l *lab, random *rand.Rand) {
+		base := l.run(l.EmptyRoot(), shop)
+		for range 15 {
+			c := l.randomChange(random, base, slices.Concat(keyedEdits, keylessEdits, designEdits))
+			moved := l.root(base)
+			require.NoError(l, l.root(base).IterTables(l.ctx, func(name doltdb.TableName, table *doltdb.Table, _ schema.Schema) (bool, error) {
+				table, err := table.SetAutoIncrementValue(l.ctx, 1000)
+				require.NoError(l, err)
+				moved, err = moved.PutTable(l.ctx, name, table)
+				return false, err
+			}))
+			state, err := l.WriteRoot(l.ctx, moved)
+			require.NoError(l, err)
+			result, clash := l.replay(state, c)
+			require.Nil(l, clash)
+			require.Equal(l, l.dump(c.Root), l.dump(result))
+			base = c.Root
+		}
+	})
+}
+
 func TestRunEqualsReplayOneByOne(t *testing.T) {
 	eachSeed(t, 30, func(l *lab, random *rand.Rand) {
-		statements := append(append([]string{}, keyedEdits...), keylessEdits...)
+		statements := slices.Concat(keyedEdits, keylessEdits)
 		if random.IntN(3) == 0 {
 			statements = anyEdits()
 		}

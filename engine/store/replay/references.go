@@ -159,7 +159,7 @@ func (m *merger) requireAllReferences(t *table) {
 
 // requireReference notes a foreign key for every row that it covers.
 func (m *merger) requireReference(r *reference) {
-	if r.bind().child.table == nil {
+	if r.bind().child.table == nil || m.authorTested(r) {
 		return
 	}
 	for child := range r.child.rows() {
@@ -167,6 +167,16 @@ func (m *merger) requireReference(r *reference) {
 			m.require(func() *protocol.Clash { return r.checkChild(child) })
 		}
 	}
+}
+
+// authorTested reports whether the change's author had this foreign key between these very tables.
+func (m *merger) authorTested(r *reference) bool {
+	same := func(a, b end) bool {
+		return a.table != nil && b.table != nil && a.address == b.address && slices.Equal(a.positions, b.positions)
+	}
+	return slices.ContainsFunc(m.change.root.references(), func(authors *reference) bool {
+		return authors.Name == r.Name && same(r.child, authors.bind().child) && same(r.parent, authors.parent)
+	})
 }
 
 func (r *reference) checkChild(child *row) *protocol.Clash {

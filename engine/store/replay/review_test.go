@@ -1,11 +1,13 @@
 package replay_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
+	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/stretchr/testify/require"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
@@ -250,6 +252,57 @@ func TestSameDefinitionsMadeAtDifferentTimesAgree(t *testing.T) {
 	result, clash := l.replay(state, c)
 	require.Nil(t, clash)
 	require.Equal(t, state, result)
+}
+
+func TestTimeDefaultsUseTheChangesOwnClock(t *testing.T) {
+	l := newLab(t)
+	// Dolt takes this machine's time zone from this clock.
+	elsewhere := func() time.Time { return time.Now().In(time.FixedZone("", 9*60*60)) }
+	base := l.run(l.EmptyRoot(), "CREATE TABLE t (id INT PRIMARY KEY)")
+	state := l.run(base, "ALTER TABLE t ADD at DATETIME DEFAULT NOW(), ADD day DATE DEFAULT (CURDATE()), ADD utc DATETIME DEFAULT (UTC_TIMESTAMP()), ADD unix BIGINT DEFAULT (UNIX_TIMESTAMP())")
+	c := l.change(base, "INSERT INTO t VALUES (1)")
+	for seconds, want := range map[int64]string{
+		86399: "1,1970-01-01 23:59:59,1970-01-01,1970-01-01 23:59:59,86399",
+		86400: "1,1970-01-02 00:00:00,1970-01-02,1970-01-02 00:00:00,86400",
+	} {
+		c.At = seconds * 1e6
+		require.NoError(t, sql.RunWithNowFunc(elsewhere, func() error {
+			result, clash := l.replay(state, c)
+			require.Nil(t, clash)
+			require.Equal(t, want, l.query(result, "SELECT * FROM t"))
+			return nil
+		}))
+	}
+	for _, volatile := range []string{"RAND()", "UUID_SHORT()", "USER()", "HEX(RANDOM_BYTES(4))", "DATABASE()", "CONVERT_TZ(NOW(),'SYSTEM','+01:00')"} {
+		_, clash := l.replay(l.run(base, "ALTER TABLE t ADD z VARCHAR(40) DEFAULT ("+volatile+")"), c)
+		require.NotNil(t, clash, volatile)
+		require.Equal(t, protocol.ClashSchema, clash.Kind)
+	}
+}
+
+func TestTypedValuesMustFit(t *testing.T) {
+	l := newLab(t)
+	base := l.run(l.EmptyRoot(), "CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(3), d DATE, j JSON, e ENUM('x','y'), b VARBINARY(2), u TINYINT UNSIGNED, m DECIMAL(4,2)); INSERT INTO t (id) VALUES (1)")
+	for column, values := range map[string][2]string{
+		"s": {"été", "long"}, "d": {"2020-02-29", "2021-02-30"}, "j": {`{"a": [1, "é"]}`, "{bad"}, "e": {"y", "z"},
+		"b": {"0x00FF", "0x000000"}, "u": {"255", "-1"}, "m": {"10.50", "100"},
+	} {
+		set := func(value string) (store.Hash, *protocol.Clash) {
+			result, clash, err := l.Take(l.ctx, base, l.changeTo(base, base), store.TakeOptions{
+				Cells: []store.CellChoice{{Table: "t", Key: []string{"1"}, Column: column, Set: true, Value: &value}},
+			})
+			require.NoError(t, err)
+			return result, clash
+		}
+		result, clash := set(values[0])
+		require.Nil(t, clash, column)
+		diffs, err := l.Compare(l.ctx, store.Hash{}, l.changeTo(base, result), 1)
+		require.NoError(t, err)
+		require.Equal(t, values[0], *diffs[0].Rows[0].Changed[slices.Index(diffs[0].Columns, column)])
+		_, clash = set(values[1])
+		require.NotNil(t, clash, column)
+		require.Equal(t, protocol.ClashRange, clash.Kind)
+	}
 }
 
 func TestCounterMergesAsTheLarger(t *testing.T) {

@@ -70,6 +70,9 @@ func (j *job) store(c *column, value any) ([]byte, bool) {
 	if value == nil {
 		return nil, true
 	}
+	if _, isTimeOfDay := value.(types.Timespan); isTimeOfDay && types.IsTime(c.kind) {
+		return nil, false // Dolt would supply today's date.
+	}
 	// Dolt converts a decimal to an integer by way of a float, which loses digits.
 	if number, ok := value.(decimal.Decimal); ok && types.IsInteger(c.kind) && number.IsInteger() {
 		if whole := number.BigInt(); whole.IsInt64() {
