@@ -20,15 +20,17 @@ const deltaSlack = 2 << 20
 var errDeltaBudget = errors.New("the difference is over its limit")
 
 // Delta returns the chunks that are reachable from want and not from have,
-// and perhaps a few more, at a cost in proportion to the difference. When they
-// come to more than limit bytes it returns nil and false. The caller must not
-// change the bytes.
+// and perhaps a few more, at a cost in proportion to the difference. Each wanted
+// root after the first is compared with the one before it. When the chunks come
+// to more than limit bytes it returns nil and false. The caller must not change the bytes.
 func (s *Store) Delta(ctx context.Context, want, have []Hash, limit int) (data [][]byte, complete bool, err error) {
-	// One at a time: a table that one wanted root shares with have would be
-	// passed over, and could not stand against its next version in another.
 	known := have
 	for _, root := range want {
-		novel, err := s.rootDelta(ctx, root, known, limit)
+		if slices.Contains(have, root) {
+			known = []Hash{root}
+			continue
+		}
+		novel, err := s.leastDelta(ctx, root, known, limit)
 		if errors.Is(err, errDeltaBudget) {
 			return nil, false, nil
 		} else if err != nil {
@@ -37,17 +39,46 @@ func (s *Store) Delta(ctx context.Context, want, have []Hash, limit int) (data [
 		for _, chunk := range slices.Backward(novel) {
 			data, limit = append(data, chunk.Data()), limit-chunk.Size()
 		}
-		known = append(slices.Clip(have), root)
+		known = []Hash{root}
 	}
 	return data, true, nil
+}
+
+// leastDelta compares with one root at a time. In a descent of all at once, a
+// node that want shares with one root would leave its version in another with
+// nothing to cancel against, and every child of that would be read.
+func (s *Store) leastDelta(ctx context.Context, want Hash, have []Hash, limit int) (delta []chunks.Chunk, err error) {
+	if slices.Contains(have, want) {
+		return nil, nil
+	}
+	if len(have) == 0 {
+		return s.rootDelta(ctx, want, nil, limit)
+	}
+	for _, root := range have {
+		novel, err := s.rootDelta(ctx, want, []Hash{root}, limit)
+		switch {
+		case errors.Is(err, errDeltaBudget):
+		case err != nil:
+			return nil, err
+		case delta == nil:
+			delta = novel
+		default:
+			lacking := hash.HashSet{}
+			for _, chunk := range novel {
+				lacking.Insert(chunk.Hash())
+			}
+			delta = slices.DeleteFunc(delta, func(chunk chunks.Chunk) bool { return !lacking.Has(chunk.Hash()) })
+		}
+	}
+	if delta == nil {
+		return nil, errDeltaBudget
+	}
+	return delta, nil
 }
 
 // rootDelta descends both sides in step, highest chunks first, and drops each
 // subtree as soon as both are seen to share it.
 func (s *Store) rootDelta(ctx context.Context, want Hash, have []Hash, limit int) (delta []chunks.Chunk, err error) {
-	if slices.Contains(have, want) {
-		return nil, nil
-	}
 	budget := min(limit, math.MaxInt-deltaSlack) + deltaSlack
 	wanted, had := deltaSide{side: sideWanted, budget: budget}, deltaSide{side: sideHad, budget: budget, unread: make([]hash.Hash, 0, 256)}
 	sides := make(map[hash.Hash]deltaSides, 400)
@@ -62,9 +93,12 @@ func (s *Store) rootDelta(ctx context.Context, want Hash, have []Hash, limit int
 		if len(wanted.open) == 0 {
 			return delta, nil
 		}
-		// Knowing less of the other side only makes the result larger.
-		if err := had.load(ctx, s.chunks, sides); err != nil && !errors.Is(err, errDeltaBudget) {
-			return nil, err
+		// Knowing less of the other side only makes the result larger. Its leaves
+		// are worth reading only if ours refer to something.
+		if slices.ContainsFunc(wanted.open, rankedChunk.hasRefs) {
+			if err := had.load(ctx, s.chunks, sides); err != nil && !errors.Is(err, errDeltaBudget) {
+				return nil, err
+			}
 		}
 		rank := max(wanted.topRank(), had.topRank())
 		if _, err := had.descend(sides, rank); err != nil {
@@ -102,6 +136,10 @@ type deltaSide struct {
 type rankedChunk struct {
 	chunks.Chunk
 	rank int
+}
+
+func (c rankedChunk) hasRefs() (found bool) {
+	return eachRef(c.Chunk, func(hash.Hash) { found = true }) != nil || found
 }
 
 func (d *deltaSide) reach(sides map[hash.Hash]deltaSides, address hash.Hash) {
