@@ -51,12 +51,16 @@ func (n *Node) copyTo(ctx context.Context, dir string) error {
 	if err := n.store.Backup(ctx, filepath.Join(dir, doltFolder)); err != nil {
 		return err
 	}
-	key, err := os.ReadFile(filepath.Join(n.config.Dir, keyFile))
+	return copyKey(n.config.Dir, dir)
+}
+
+func copyKey(from, to string) error {
+	key, err := os.ReadFile(filepath.Join(from, keyFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	return maybe.WriteFile(filepath.Join(dir, keyFile), key, 0o600)
+	return maybe.WriteFile(filepath.Join(to, keyFile), key, 0o600)
 }

@@ -62,19 +62,29 @@ type folder struct {
 	store   *store.Store
 }
 
+func lockFolder(dir string) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(dir, "lock"))
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		err = ErrLocked
+	}
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", dir, err)
+	}
+	return lock, nil
+}
+
 func openFolder(dir string) (folder, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return folder{}, err
 	}
-	f := folder{lock: flock.New(filepath.Join(dir, "lock"))}
-	locked, err := f.lock.TryLock()
-	if err == nil && !locked {
-		err = ErrLocked
+	lock, err := lockFolder(dir)
+	if err != nil {
+		return folder{}, err
 	}
+	f := folder{lock: lock}
 	// The log comes first, because it refuses a folder of a newer format.
-	if err == nil {
-		f.log, err = eventlog.Open(dir)
-	}
+	f.log, err = eventlog.Open(dir)
 	if err == nil {
 		f.journal, err = eventlog.OpenJournal(dir)
 	}

@@ -19,7 +19,7 @@ type handler struct{ n *Node }
 func (h handler) Members() []DeviceID { return *h.n.link.members.Load() }
 
 func (h handler) HandleEvent(from DeviceID, payload []byte) {
-	if h.n.admits(from) && h.n.link.sponsor.Load() == nil {
+	if h.n.admits(from) && h.n.link.sponsors.Load() == nil {
 		h.n.noteRejected(h.n.receive(payload))
 	}
 }
@@ -37,7 +37,9 @@ func (h handler) HandleStream(ctx context.Context, from DeviceID, service transp
 	switch {
 	case service == transport.ServiceJoin:
 		err = h.n.serveJoin(ctx, from, stream)
-	case !h.n.admits(from):
+	case service == transport.ServiceRemoval:
+		err = h.n.serveRemoval(from, stream)
+	case !h.n.admits(from) && (service == transport.ServiceMembership || !h.n.disputes.judges(from)):
 	case service == transport.ServicePull:
 		err = h.n.servePull(stream)
 	case service == transport.ServiceChunks:
@@ -66,6 +68,7 @@ func (h handler) HandleLink(device DeviceID, up bool) {
 			return nil
 		})
 		if up {
+			n.readmittedBy(device)
 			n.shareAddresses()
 		}
 	}()
@@ -113,4 +116,17 @@ func converse(ctx context.Context, open func(context.Context) (transport.Stream,
 
 func opener(provider Provider, service transport.Service) func(context.Context) (transport.Stream, error) {
 	return func(ctx context.Context) (transport.Stream, error) { return provider.Open(ctx, service) }
+}
+
+// dialled is a Provider for a device that we have no link to, because one of us is not on the other's member list.
+type dialled struct {
+	transport Transport
+	device    DeviceID
+	database  DatabaseID
+}
+
+func (d dialled) Device() DeviceID { return d.device }
+
+func (d dialled) Open(ctx context.Context, service transport.Service) (transport.Stream, error) {
+	return d.transport.Dial(ctx, d.device, d.database, service)
 }

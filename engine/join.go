@@ -58,6 +58,10 @@ func Join(ctx context.Context, config NodeConfig, code string, progress func(Joi
 	if err := n.copyFrom(ctx, invite.Inviter, progress); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
+	if !n.view.Load().state.Members.Has(n.self) {
+		return nil, errors.Join(fmt.Errorf("%w: this device's admission was overruled: ask for a new one", ErrBadInvite), n.Close())
+	}
+	n.link.sponsors.Store(nil)
 	progress(JoinProgress{Stage: StageDone, Events: int(n.view.Load().known.Count())})
 	return n, nil
 }
@@ -77,7 +81,7 @@ func (n *Node) startJoined(ctx context.Context, invite Invite) error {
 	if _, err := n.rememberAddresses(invite.Inviter, protocol.AddressBook{invite.Inviter: invite.Addresses}); err != nil {
 		return err
 	}
-	n.link.sponsor.Store(&invite.Inviter)
+	n.link.sponsors.Store(&[]DeviceID{invite.Inviter})
 	if resuming {
 		genesis = nil
 	}
@@ -91,9 +95,7 @@ func (n *Node) askToJoin(ctx context.Context, invite Invite) (*protocol.Event, e
 		return nil, err
 	}
 	network.AddAddresses(invite.Inviter, invite.Addresses)
-	dial := func(ctx context.Context) (transport.Stream, error) {
-		return network.Dial(ctx, invite.Inviter, invite.Database, transport.ServiceJoin)
-	}
+	dial := opener(dialled{network, invite.Inviter, invite.Database}, transport.ServiceJoin)
 	var reply protocol.JoinReply
 	if err := persist(ctx, func() (bool, error) {
 		return false, converse(ctx, dial, func(stream transport.Stream) error {
@@ -115,15 +117,15 @@ func (n *Node) askToJoin(ctx context.Context, invite Invite) (*protocol.Event, e
 	return genesis, err
 }
 
-// copyFrom pulls until this device finds itself on the member list. Until then it announces nothing.
-func (n *Node) copyFrom(ctx context.Context, inviter DeviceID, progress func(JoinProgress)) error {
+// copyFrom pulls the whole database from a sponsor, best the given one. A node with sponsors announces nothing.
+func (n *Node) copyFrom(ctx context.Context, prefer DeviceID, progress func(JoinProgress)) error {
 	return n.whileOnline(ctx, func(ctx context.Context, current *session) error {
 		err := persist(ctx, func() (advanced bool, err error) {
-			if err := n.awaitUntil(ctx, time.Now().Add(discoveryWindow), func(*view) bool { return n.linked(inviter) }); err != nil {
+			if err := n.awaitUntil(ctx, time.Now().Add(discoveryWindow), func(*view) bool { return len(current.Providers(prefer)) > 0 }); err != nil {
 				return false, err
 			}
 			err = transport.ErrUnreachable
-			for _, provider := range current.Providers(inviter) {
+			for _, provider := range current.Providers(prefer) {
 				if err = n.pull(ctx, provider, func(step JoinProgress) {
 					advanced = advanced || step.Bytes > 0
 					progress(step)
@@ -136,10 +138,6 @@ func (n *Node) copyFrom(ctx context.Context, inviter DeviceID, progress func(Joi
 		if err != nil {
 			return err
 		}
-		if !n.view.Load().state.Members.Has(n.self) {
-			return fmt.Errorf("%w: this device's admission was overruled: ask for a new one", ErrBadInvite)
-		}
-		n.link.sponsor.Store(nil)
 		return n.flush()
 	})
 }
@@ -155,7 +153,7 @@ func persist(ctx context.Context, attempt func() (advanced bool, err error)) err
 		case err == nil:
 			return nil
 		case time.Now().After(deadline):
-			return fmt.Errorf("could not reach the device that made the invite: check that it is running, is not paused and is on the same network, then try again (%w)", err)
+			return fmt.Errorf("could not reach the other device: check that it is running, is not paused and is on the same network, then try again (%w)", err)
 		case !sleep(ctx, joinRetry):
 			return ctx.Err()
 		}

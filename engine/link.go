@@ -27,8 +27,8 @@ type link struct {
 	session atomic.Pointer[session]
 	// members is the list that the session last read.
 	members atomic.Pointer[[]DeviceID]
-	// sponsor is the member that a joining device may talk to before it has the member list.
-	sponsor atomic.Pointer[DeviceID]
+	// sponsors are the members that a new copy may talk to before it has the member list.
+	sponsors atomic.Pointer[[]DeviceID]
 
 	mu sync.Mutex
 	// lost is when each member's direct link last went down, on the Elapsed clock.
@@ -197,8 +197,8 @@ func (n *Node) followMembers() {
 			devices = append(devices, member.Device)
 		}
 	}
-	if sponsor := n.link.sponsor.Load(); sponsor != nil && !slices.Contains(devices, *sponsor) {
-		devices = append(devices, *sponsor)
+	if sponsors := n.link.sponsors.Load(); sponsors != nil {
+		devices = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(devices, *sponsors)), DeviceID.Compare))
 	}
 	if old := n.link.members.Swap(&devices); !slices.Equal(*old, devices) {
 		if current := n.link.session.Load(); current != nil {
@@ -209,8 +209,8 @@ func (n *Node) followMembers() {
 
 // admits reports whether a device may exchange this database's data with us.
 func (n *Node) admits(device DeviceID) bool {
-	sponsor := n.link.sponsor.Load()
-	return (n.view.Load().state.Members.Has(device) || (sponsor != nil && *sponsor == device)) && n.config.trusts(device)
+	sponsors := n.link.sponsors.Load()
+	return (n.view.Load().state.Members.Has(device) || (sponsors != nil && slices.Contains(*sponsors, device))) && n.config.trusts(device)
 }
 
 func (n *Node) providers(prefer DeviceID) []Provider {
@@ -228,7 +228,7 @@ func (n *Node) broadcastEvent(push []byte) {
 
 func (n *Node) broadcastHeartbeat(heartbeat *protocol.Heartbeat) {
 	current := n.link.session.Load()
-	if current == nil || n.link.sponsor.Load() != nil {
+	if current == nil || n.link.sponsors.Load() != nil {
 		return
 	}
 	payload, err := heartbeat.Seal(n.config.Signer)

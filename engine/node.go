@@ -31,6 +31,8 @@ type Node struct {
 	inbox  inbox
 	pulls  pullQueue
 	staged stagedDraft
+	// disputes is about removals that the removed device has not replayed.
+	disputes disputes
 
 	// view is what readers see. They take no lock.
 	view     atomic.Pointer[view]
@@ -108,7 +110,7 @@ func newNode(config NodeConfig) (*Node, error) {
 	}
 	n.self, n.clock = n.config.Signer.Device(), newClock(n.config.Clock)
 	n.ctx, n.stop = context.WithCancel(context.Background())
-	n.swarm = store.NewSwarmChunkStore(n.providers)
+	n.swarm = store.NewSwarmChunkStore(n.chunkProviders)
 	n.link.init()
 	n.writes.init()
 	n.inbox.init()
@@ -144,7 +146,7 @@ func (n *Node) start(genesis *protocol.Event) (err error) {
 	if n.sql, err = sqlserver.New(n.ctx, n.store, n.config.Alias, sqlHost{n}); err != nil {
 		return err
 	}
-	if err := n.loadAddresses(); err != nil {
+	if err := errors.Join(n.loadAddresses(), n.loadRemover()); err != nil {
 		return err
 	}
 	_ = n.flush() // reported as a problem: a full disk must not stop reading
@@ -152,6 +154,7 @@ func (n *Node) start(genesis *protocol.Event) (err error) {
 	n.workers.Go(n.receiveEvents)
 	n.workers.Go(n.runPulls)
 	n.workers.Go(n.collectGarbage)
+	n.workers.Go(n.announceRemovals)
 	return nil
 }
 

@@ -80,9 +80,14 @@ func (n *Node) listProblems(v *view) []Problem {
 	for _, code := range slices.Sorted(maps.Keys(faults)) {
 		list = append(list, Problem{Code: code, Message: faultMessage(code, faults[code]), Stops: true})
 	}
-	if !v.state.Members.Has(n.self) && n.link.sponsor.Load() == nil {
+	if !v.state.Members.Has(n.self) && n.link.sponsors.Load() == nil {
 		list = append(list, Problem{Code: problemRemoved, Stops: true,
 			Message: "This device is not a member. Its copy can be read and exported. To write again, ask an owner for an invite."})
+	}
+	if remover := n.disputes.remover.Load(); remover != nil && v.state.Members.Has(n.self) {
+		list = append(list, Problem{Code: problemRemoved, Stops: true, Message: fmt.Sprintf(
+			"%s has removed this device, so its changes stay here. Its copy can be read and exported. To sync again, ask an owner for an invite.",
+			v.state.Members.Name(*remover))})
 	}
 	for _, member := range v.state.Members.Current() {
 		if progress := v.progress[member.Device]; progress.Active && progress.ClockOffset.Abs() > wrongClock {

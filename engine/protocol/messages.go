@@ -51,3 +51,13 @@ type JoinReply struct {
 
 // AddressBook says where members were last known to be.
 type AddressBook map[DeviceID][]string
+
+// RemovalReply answers a sealed event that removes the device it was sent to.
+type RemovalReply struct {
+	// Known is set when that event has been replayed there. Member then says
+	// whether its author came out of the replay as a member.
+	Known  bool `cbor:"1,keyasint,omitempty"`
+	Member bool `cbor:"2,keyasint,omitempty"`
+	// Counter is the event by which that device has removed the sender, if there is one.
+	Counter *Sealed `cbor:"3,keyasint,omitempty"`
+}

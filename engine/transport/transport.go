@@ -102,6 +102,7 @@ const (
 	ServiceChunks
 	ServiceMembership
 	ServiceNearby
+	ServiceRemoval
 )
 
 // Stream is an ordered, encrypted, two-way byte stream. Close delivers what was
