@@ -274,3 +274,5 @@ require (
 	gorm.io/gorm v1.31.2 // indirect
 	lukechampine.com/blake3 v1.4.1 // indirect
 )
+
+ignore node_modules
