@@ -23,8 +23,8 @@ var clockFunctions = map[string]func(time.Time) any{
 	"curtime": timeOfDay, "current_time": timeOfDay, "utc_time": timeOfDay,
 }
 
-// Dolt does not mark these as non-deterministic.
-var volatileFunctions = []string{"sysdate", "sleep", "load_file", "last_insert_uuid", "get_lock", "is_free_lock", "is_used_lock"}
+// Dolt does not mark these as non-deterministic. It stores SYSDATE() as NOW().
+var volatileFunctions = []string{"sleep", "load_file", "last_insert_uuid", "get_lock", "is_free_lock", "is_used_lock"}
 
 // clockReading gives the job's time in UTC. Dolt's own NOW() shifts it by this machine's time zone.
 type clockReading struct {
