@@ -1,6 +1,7 @@
 package app
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -47,9 +48,18 @@ func TestStaleOrBadEditSavesNothing(t *testing.T) {
 	result := edit(t, db, "item", request.Edits...)
 	require.Equal(t, []grid.StaleCell{{Key: grid.Key{new("1")}, Column: "quantity", Expected: new("9"), Current: new("10")}}, result.Stale)
 	require.True(t, edit(t, db, "item", add("99", "quantity", "1")).Stale[0].Deleted)
-	for _, bad := range []grid.Edit{set("1", "quantity", "10", "1; DROP TABLE item"), set("1", "supplier", "1", "99"), add("1", "name", "1")} {
+	for reason, bad := range map[string]grid.Edit{
+		"not a whole number":      set("1", "quantity", "10", "1; DROP TABLE item"),
+		"does not exist":          set("1", "supplier", "1", "99"),
+		"another row already has": set("1", "id", "1", "2"),
+		"only a number":           add("1", "name", "1"),
+	} {
 		_, err := db.Edit(t.Context(), grid.EditRequest{Table: "item", Edits: []grid.Edit{request.Edits[0], bad}})
-		require.Error(t, err)
+		require.ErrorContains(t, err, reason)
+	}
+	for reason, bad := range map[string]grid.Edit{"other rows link": {Kind: grid.Delete, Key: grid.Key{new("1")}}, "id needs a value": {Kind: grid.Insert}} {
+		_, err := db.Edit(t.Context(), grid.EditRequest{Table: "supplier", Edits: []grid.Edit{bad}})
+		require.ErrorContains(t, err, reason)
 	}
 	require.Equal(t, "10;NULL;3;10", query(t, db, "SELECT quantity FROM item ORDER BY id"))
 
@@ -100,5 +110,22 @@ func TestEditsMadeApartMergeOrAreMarked(t *testing.T) {
 	require.Equal(t, "20,6", query(t, first, "SELECT quantity, (SELECT COUNT(*) FROM item) FROM item WHERE id = 1"))
 	for _, row := range page(t, first, grid.RowQuery{Table: "item", Limit: 9}).Rows {
 		require.Equal(t, *row.Key[0] == "4", !row.Conflict.IsZero(), *row.Key[0])
+	}
+}
+
+func BenchmarkPaste(b *testing.B) {
+	db := create(b, open(b, b.TempDir()), shop...)
+	fill(b, db, "item", 4000, func(n int) string { return fmt.Sprintf("%d, 'a', 0, 1", n+10) })
+	for _, rows := range []int{500, 4000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			for round := 0; b.Loop(); round++ {
+				request := grid.EditRequest{Table: "item", Force: true}
+				for n := range rows {
+					request.Edits = append(request.Edits, set(fmt.Sprint(n+10), "quantity", "0", fmt.Sprint(rows+round)))
+				}
+				_, err := db.Edit(b.Context(), request)
+				require.NoError(b, err)
+			}
+		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/doltswarm/doltswarm/app/cells"
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/sqlserver"
 )
 
 const maxEdits = 200_000
@@ -94,10 +95,24 @@ func (g *Grid) Edit(ctx context.Context, at Snapshot, tx *sql.Tx, request EditRe
 			err = errors.New("unknown kind of edit " + string(first.Kind))
 		}
 		if err != nil {
-			return EditResult{}, err
+			return EditResult{}, explain(err)
 		}
 	}
 	return e.result, nil
+}
+
+// constraintAdvice is by MySQL's error numbers.
+var constraintAdvice = map[int]string{
+	1062: "another row already has that value, and each must have its own",
+	1451: "other rows link to this one: change or delete those first",
+	1452: "the row to link to does not exist: pick another",
+}
+
+func explain(err error) error {
+	if refusal, ok := errors.AsType[*sqlserver.Error](err); ok && constraintAdvice[int(refusal.Number)] != "" {
+		return fmt.Errorf("%s (%w)", constraintAdvice[int(refusal.Number)], err)
+	}
+	return err
 }
 
 // groupByRow makes one UPDATE of a row's changes, since the first may change its key.
@@ -253,6 +268,11 @@ func (e *editor) insert(ctx context.Context, values map[string]cells.Cell) error
 			given[column] = values[name]
 		}
 		names, literals = append(names, quote(column.Name)), append(literals, literal)
+	}
+	for _, column := range e.table.Columns {
+		if given[column] == nil && !column.Nullable && !column.HasDefault && !column.AutoIncrement && !column.Generated {
+			return fmt.Errorf("%s needs a value", column.Name)
+		}
 	}
 	if len(e.result.Stale) > 0 {
 		return nil

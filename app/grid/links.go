@@ -35,8 +35,12 @@ func (l *link) label() string {
 		return fmt.Sprintf("COALESCE(NULLIF(CONCAT_WS(' ', %s, %s), ''), %s)", first, last, fallback)
 	}
 	candidates := []string{named(equal, "name"), named(equal, "title"), named(strings.HasSuffix, "name"), named(equal, "description")}
-	if l.column.stored != cells.Text && len(texts) > 0 {
+	switch {
+	case l.column.stored == cells.Text || len(texts) == 0:
+	case len(texts) == 1 || texts[0].Design.Unique:
 		candidates = append(candidates, quote(texts[0].Name))
+	default: // the first text is only a hint, such as an invoice's address
+		candidates = append(candidates, fmt.Sprintf("CONCAT(%s, ': ', %s)", fallback, quote(texts[0].Name)))
 	}
 	for _, name := range candidates {
 		if name != "" {
