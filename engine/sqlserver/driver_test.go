@@ -11,7 +11,7 @@ import (
 )
 
 const everyType = "CREATE TABLE kinds (i INT PRIMARY KEY, u BIGINT UNSIGNED, ok BOOL, f FLOAT, g DOUBLE, m DECIMAL(12,2), s TEXT, b BLOB, " +
-	"d DATE, dt DATETIME(3), tm TIME, y YEAR, j JSON, e ENUM('a','b'), st SET('a','b'), bits BIT(9))"
+	"d DATE, dt DATETIME(3), tm TIME, y YEAR, j JSON, e ENUM('a','b') DEFAULT 'b', st SET('a','b') DEFAULT 'b', bits BIT(9))"
 
 func TestValuesAndTypes(t *testing.T) {
 	h := newHost(t)

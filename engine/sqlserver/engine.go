@@ -97,7 +97,10 @@ func (e *Engine) buildAnalyzer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: storedParser{sql.DefaultMySQLParser, e.name}}}
+	overrides := sql.EngineOverrides{
+		Builder:         sql.BuilderOverrides{Parser: storedParser{sql.DefaultMySQLParser, e.name}},
+		SchemaFormatter: definitionFormatter{sql.GetSchemaFormatter(sql.EngineOverrides{})},
+	}
 	dolt, err := sqle.NewDoltDatabaseProviderWithDatabases("main", env.FS, []dsess.SqlDatabase{database}, []filesys.Filesys{env.FS}, overrides)
 	if err != nil {
 		return err

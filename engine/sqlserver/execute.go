@@ -22,6 +22,9 @@ type bound struct {
 }
 
 func (s *session) bind(ctx *sql.Context, st *statement, args []ast.Expr) (bound, error) {
+	if err := s.mendColumns(ctx, st.tree); err != nil {
+		return bound{}, err
+	}
 	binder := planbuilder.New(ctx, s.engine.analyzer.Catalog, nil)
 	if len(args) > 0 {
 		bindings := make(map[string]ast.Expr, len(args))

@@ -8,46 +8,17 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/types"
-	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 )
 
-// alterSteps splits an ALTER TABLE before each change to a column. The engine
-// plans all its clauses on the old design, so after one has moved a column the
-// next puts values into the wrong ones.
-func alterSteps(st *statement) []*statement {
-	alter, ok := st.tree.(*ast.AlterTable)
-	if !ok || len(alter.Statements) < 2 {
-		return []*statement{st}
-	}
-	var steps []*statement
-	var step *ast.AlterTable
-	for _, clause := range alter.Statements {
-		if step == nil || clause.ColumnAction != "" {
-			step = &ast.AlterTable{Table: alter.Table}
-			steps = append(steps, &statement{text: st.text, tree: step})
-		}
-		step.Statements = append(step.Statements, clause)
-	}
-	return steps
-}
+// definitionFormatter mends SHOW CREATE TABLE, which would give the default of
+// an ENUM or SET as a number, so that a dump could not be restored.
+type definitionFormatter struct{ sql.SchemaFormatter }
 
-// alterFurther runs a later step of an ALTER TABLE on the result of those before.
-func (s *session) alterFurther(ctx *sql.Context, step *statement, args []ast.Expr) error {
-	root, err := s.WorkingRoot()
-	if err != nil {
-		return err
+func (f definitionFormatter) GenerateCreateTableColumnDefinition(column *sql.Column, fallback, onUpdate string, collation sql.CollationID) string {
+	if column.Default != nil && (types.IsEnum(column.Type) || types.IsSet(column.Type)) {
+		fallback = column.Default.String()
 	}
-	s.loaded = loadedState{}
-	s.ids.Refresh()
-	err = s.loadRoot(ctx, root)
-	if s.loaded = (loadedState{}); err != nil {
-		return err
-	}
-	b, err := s.bind(ctx, step, args)
-	if err == nil {
-		_, err = s.start(ctx, b, false)
-	}
-	return err
+	return f.SchemaFormatter.GenerateCreateTableColumnDefinition(column, fallback, onUpdate, collation)
 }
 
 // compareBytes makes an UPDATE tell 'ann' from 'Ann' when it decides whether a
@@ -58,14 +29,14 @@ func compareBytes(update *plan.Update) sql.Node {
 	if err != nil || !slices.ContainsFunc(table.Schema(), comparesLoosely) {
 		return nil
 	}
-	schema := table.Schema().Copy()
-	for _, column := range schema {
+	columns := table.Schema().Copy()
+	for _, column := range columns {
 		if comparesLoosely(column) {
 			column.Type = types.LongText
 		}
 	}
 	mended := *update
-	mended.Child = bytewiseTarget{update.Child, table, schema}
+	mended.Child = bytewiseTarget{update.Child, table, columns}
 	return &mended
 }
 

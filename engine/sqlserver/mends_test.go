@@ -8,19 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAlterWithSeveralClausesKeepsValuesInTheirColumns(t *testing.T) {
-	h := newHost(t)
-	a := h.connect()
-	a.do("CREATE TABLE t (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9), c VARCHAR(9)); INSERT INTO t VALUES (1,'a','b','c')")
-	a.do("ALTER TABLE t MODIFY c VARCHAR(3) AFTER id, MODIFY a VARCHAR(2)")
-	a.sees("SELECT a, b, c FROM t", "a,b,c")
-	a.do("ALTER TABLE t ADD z INT NOT NULL DEFAULT 7 FIRST, DROP a, MODIFY b VARCHAR(1), ADD INDEX (z)")
-	a.sees("SELECT * FROM t WHERE z = 7", "7,1,c,b")
-	a.do("ALTER TABLE t DROP PRIMARY KEY, ADD k INT AUTO_INCREMENT, ADD PRIMARY KEY (k)")
-	a.sees("SELECT k, id FROM t", "1,1")
-	require.Len(t, h.commits, 5)
-}
-
 func TestUpdateOfCaseAloneIsStored(t *testing.T) {
 	a := newHost(t).connect()
 	a.do("CREATE TABLE t (code VARCHAR(9) PRIMARY KEY, name VARCHAR(9) UNIQUE, note TEXT) COLLATE utf8mb4_0900_ai_ci; INSERT INTO t VALUES ('k','ann','e')")

@@ -76,14 +76,9 @@ func (s *session) impliedColumns(ctx *sql.Context, tree ast.Statement) (table, l
 	if rows, ok := insert.Rows.(*ast.AliasedValues); ok && slices.ContainsFunc(rows.Values, func(row ast.ValTuple) bool { return len(row) == 0 }) {
 		return "", ""
 	}
-	// If the table cannot be read, running the statement says so.
-	stored, table, ok, err := doltdb.GetTableInsensitive(ctx, s.tx.root, doltdb.TableName{Name: insert.Table.Name.String()})
-	if !ok || err != nil {
-		return "", ""
-	}
-	design, err := stored.GetSchema(ctx)
-	if err != nil {
-		return "", ""
+	table, design, err := designOf(ctx, s.tx.root, insert.Table.Name.String())
+	if design == nil || err != nil {
+		return "", "" // running the statement will say what is wrong
 	}
 	var names []string
 	for _, name := range design.GetAllCols().GetColumnNames() {
