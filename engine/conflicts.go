@@ -87,7 +87,7 @@ func (n *Node) describeConflicts(ctx context.Context, v *view, chains [][]core.H
 		return nil, ErrClosed
 	}
 	defer n.store.Pin(v.state.Root)()
-	conflicts, rivals := make([]Conflict, len(chains)), newRivalFinder(n, v)
+	conflicts := make([]Conflict, len(chains))
 	for i, chain := range chains {
 		lead := chain[0]
 		conflict := Conflict{
@@ -100,7 +100,7 @@ func (n *Node) describeConflicts(ctx context.Context, v *view, chains [][]core.H
 		if lead.SettledBy != nil {
 			conflict.SettledBy = new(v.eventInfo(lead.SettledBy))
 		}
-		rival, err := rivals.find(ctx, lead)
+		rival, err := n.rivalOf(ctx, v, lead)
 		if err != nil {
 			return nil, err
 		}

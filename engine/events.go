@@ -135,7 +135,8 @@ func (n *Node) Events(ctx context.Context, query EventQuery) (page EventPage, er
 	var entries []*core.Entry
 	offset, limit := max(0, query.Offset), cmp.Or(max(0, query.Limit), defaultPage)
 	if query.Row != nil {
-		entries, err = n.rowHistory(ctx, filter, Row(query.Table, query.Row...))
+		v := n.view.Load()
+		entries, err = n.eventsOn(ctx, v, Row(query.Table, query.Row...), make([]HLC, len(v.chains)), filter.Picks)
 		page.Total, entries = len(entries), entries[min(offset, len(entries)):]
 		entries = entries[:min(limit, len(entries))]
 	} else if page.Total, err = n.log.Count(filter); err == nil {
@@ -152,23 +153,6 @@ func (n *Node) Events(ctx context.Context, query EventQuery) (page EventPage, er
 		page.Events[i].Join = joins[entry.ID]
 	}
 	return page, err
-}
-
-func (n *Node) rowHistory(ctx context.Context, filter eventlog.Filter, row Object) ([]*core.Entry, error) {
-	var history []*core.Entry
-	for entry, err := range n.log.Scan(filter) {
-		if err != nil {
-			return nil, err
-		}
-		touches, err := n.store.Differs(ctx, entry.Base, entry.Root, row)
-		if err != nil {
-			return nil, err
-		}
-		if touches {
-			history = append(history, entry)
-		}
-	}
-	return history, nil
 }
 
 func (n *Node) joinsByNewestEvent(v *view) (map[EventCID][]EventCID, error) {

@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/core"
+	"github.com/doltswarm/doltswarm/engine/eventlog"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
-
-// maxRivals bounds the search for whom a parked event clashed with, per table.
-const maxRivals = 20_000
 
 // explain says what happened, for someone who knows spreadsheets and not SQL.
 func explain(c Conflict) string {
@@ -53,120 +51,57 @@ func rowName(table string, key []string) string {
 	return fmt.Sprintf("row %s of %s", strings.Join(key, ", "), table)
 }
 
-// rivalFinder looks for the change that a parked event clashed with. It reads
-// each table's recent events once, however many conflicts it is asked about.
-type rivalFinder struct {
-	n *Node
-	v *view
-	// since is how far back each table has been read.
-	since  map[string]core.Vector
-	recent map[string][]*core.Entry
-}
-
-func newRivalFinder(n *Node, v *view) *rivalFinder {
-	return &rivalFinder{n: n, v: v, since: map[string]core.Vector{}, recent: map[string][]*core.Entry{}}
-}
-
-func (f *rivalFinder) find(ctx context.Context, held core.Held) (*core.Entry, error) {
+// rivalOf returns the change that a parked event clashed with, or nil if there is none to name.
+func (n *Node) rivalOf(ctx context.Context, v *view, held core.Held) (*core.Entry, error) {
 	switch held.Clash.Kind {
 	case protocol.ClashFollower:
-		return f.v.state.Held(held.Behind).Entry, nil
+		return v.state.Held(held.Behind).Entry, nil
 	case protocol.ClashSettled:
 		for _, target := range held.Entry.Resolves {
-			if settler := f.v.state.Held(target.Event).SettledBy; settler != nil {
+			if settler := v.state.Held(target.Event).SettledBy; settler != nil {
 				return settler, nil
 			}
 		}
 		return nil, nil
-	case protocol.ClashMembership:
-		return nil, nil
+	}
+	seen, err := n.clocksAt(v, held.Entry.Past)
+	if err != nil {
+		return nil, err
+	}
+	concurrent := func(entry *core.Entry) bool {
+		afterSettling := held.SettledBy != nil && entry.Past.Has(held.SettledBy.Dot)
+		ownLaterWork := entry.Author == held.Entry.Author && entry.Past.Has(held.Entry.Dot)
+		return !afterSettling && !ownLaterWork && v.state.Held(entry.ID).Entry == nil
 	}
 	// A rule that spans two rows was broken by the row that the parked event did not write.
-	for _, object := range []Object{Row(held.Clash.OtherTable, held.Clash.OtherKey...), Row(held.Clash.Table, held.Clash.Key...)} {
-		if object.Table == "" {
+	rows := []Object{Row(held.Clash.OtherTable, held.Clash.OtherKey...), Row(held.Clash.Table, held.Clash.Key...)}
+	for _, row := range rows {
+		if len(row.Key) == 0 || held.Clash.Kind == protocol.ClashSchema {
 			continue
 		}
-		candidates, err := f.concurrent(object.Table, held)
-		if err != nil {
-			return nil, err
+		// A key that no longer fits the table's design names nobody, and the search goes on below.
+		candidates, _ := n.eventsOn(ctx, v, row, seen, concurrent)
+		for _, entry := range candidates {
+			if sameCells, err := n.store.Follows(ctx, &entry.Change, &held.Entry.Change); sameCells || err != nil {
+				return entry, err
+			}
 		}
-		if rival, err := f.pick(ctx, candidates, held, object); rival != nil || err != nil {
-			return rival, err
+		if len(candidates) > 0 {
+			return candidates[0], nil
 		}
 	}
-	return nil, nil
+	return n.redesigner(v, held.Clash.Table, seen, concurrent)
 }
 
-// pick prefers the newest candidate that wrote the same cells, then the newest
-// that touched the object, then the newest that changed the table's design.
-func (f *rivalFinder) pick(ctx context.Context, candidates []*core.Entry, held core.Held, object Object) (*core.Entry, error) {
-	touches := func(entry *core.Entry) (bool, error) { return f.n.store.Differs(ctx, entry.Base, entry.Root, object) }
-	sameCells := func(entry *core.Entry) (bool, error) {
-		if overlaps, err := f.n.store.Follows(ctx, &entry.Change, &held.Entry.Change); !overlaps {
-			return false, err
-		}
-		return touches(entry)
-	}
-	redesigns := func(entry *core.Entry) (bool, error) {
-		return slices.ContainsFunc(entry.Tables, func(table protocol.TableChange) bool {
-			return table.Schema && strings.EqualFold(table.Name, object.Table)
-		}), nil
-	}
-	tests := []func(*core.Entry) (bool, error){sameCells, touches, redesigns}
-	if held.Clash.Kind == protocol.ClashSchema {
-		slices.Reverse(tests)
-	}
-	for _, test := range tests {
-		for _, entry := range candidates {
-			if found, err := test(entry); found || err != nil {
+// redesigner returns an event that changed a table's design, or else any that changed the table.
+func (n *Node) redesigner(v *view, table string, after []HLC, accept func(*core.Entry) bool) (*core.Entry, error) {
+	redesigns := func(changed protocol.TableChange) bool { return changed.Schema && strings.EqualFold(changed.Name, table) }
+	for _, topic := range []eventlog.Topic{eventlog.UnlistedTopic(table), eventlog.TableTopic(table)} {
+		for entry, err := range n.touching(v, topic, after) {
+			if err != nil || (accept(entry) && (topic == eventlog.TableTopic(table) || slices.ContainsFunc(entry.Tables, redesigns))) {
 				return entry, err
 			}
 		}
 	}
 	return nil, nil
-}
-
-// concurrent returns, newest first, the applied events on a table that a parked event's author had not seen.
-func (f *rivalFinder) concurrent(table string, held core.Held) ([]*core.Entry, error) {
-	past := held.Entry.Past
-	if since, read := f.since[table]; !read || !past.Covers(since) {
-		if !read {
-			since = past
-		}
-		since = since.Intersection(past)
-		entries, err := f.touchesSince(table, since)
-		if err != nil {
-			return nil, err
-		}
-		f.since[table], f.recent[table] = since, entries
-	}
-	return slices.DeleteFunc(slices.Clone(f.recent[table]), func(entry *core.Entry) bool {
-		afterSettling := held.SettledBy != nil && entry.Past.Has(held.SettledBy.Dot)
-		return past.Has(entry.Dot) || entry.Author == held.Entry.Author && entry.Past.Has(held.Entry.Dot) ||
-			afterSettling || f.v.state.Held(entry.ID).Entry != nil
-	}), nil
-}
-
-func (f *rivalFinder) touchesSince(table string, since core.Vector) ([]*core.Entry, error) {
-	after := make([]HLC, len(f.v.chains))
-	for chain := range after {
-		if seq := since.At(chain); seq > 0 {
-			entry, err := f.n.entryAt(f.v, core.Dot{Chain: chain, Seq: seq})
-			if err != nil {
-				return nil, err
-			}
-			after[chain] = entry.HLC
-		}
-	}
-	var entries []*core.Entry
-	for entry, err := range f.n.touching(f.v, table, after) {
-		if err != nil {
-			return nil, err
-		}
-		if entries = append(entries, entry); len(entries) == maxRivals {
-			break
-		}
-	}
-	slices.SortFunc(entries, func(a, b *core.Entry) int { return b.Compare(a.Event) })
-	return entries, nil
 }

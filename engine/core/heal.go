@@ -142,7 +142,7 @@ func (r *Replica) rank(tops []protocol.Hash) (ranked []side, all Vector, err err
 		if ranked[i].last, err = r.clock.mustGet(ranked[i].step.Event); err != nil {
 			return nil, nil, err
 		}
-		all, common = all.Union(ranked[i].step.Covered), common.Intersection(ranked[i].step.Covered)
+		all, common = all.Union(ranked[i].step.Covered), common.intersection(ranked[i].step.Covered)
 	}
 	for i := range ranked {
 		authors := map[protocol.DeviceID]bool{}

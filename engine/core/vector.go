@@ -54,8 +54,7 @@ func (v Vector) Union(other Vector) Vector {
 	return union
 }
 
-// Intersection returns the events that are in both sets.
-func (v Vector) Intersection(other Vector) Vector {
+func (v Vector) intersection(other Vector) Vector {
 	common := slices.Clone(v)
 	for chain := range common {
 		common[chain] = min(v[chain], other.At(chain))

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/core"
@@ -20,6 +21,12 @@ type Filter struct {
 
 const newestFirst = " ORDER BY wall DESC, logical DESC, chain DESC"
 
+// Picks reports whether an event of the filter's table passes its other tests.
+func (f Filter) Picks(entry *core.Entry) bool {
+	return (f.Chains == nil || slices.Contains(f.Chains, entry.Dot.Chain)) &&
+		(f.Since == 0 || entry.At >= f.Since) && (f.Until == 0 || entry.At <= f.Until)
+}
+
 func (f Filter) where() (string, []any) {
 	clause, args := "WHERE TRUE", []any{}
 	if f.Chains != nil {
@@ -29,7 +36,7 @@ func (f Filter) where() (string, []any) {
 		}
 	}
 	if f.Table != "" {
-		clause, args = clause+" AND EXISTS (SELECT 1 FROM touches t WHERE name = ? AND t.chain = events.chain AND t.wall = events.wall AND t.logical = events.logical)", append(args, strings.ToLower(f.Table))
+		clause, args = clause+" AND EXISTS (SELECT 1 FROM touches t WHERE name = ? AND t.chain = events.chain AND t.wall = events.wall AND t.logical = events.logical)", append(args, []byte(TableTopic(f.Table)))
 	}
 	if f.Since != 0 {
 		clause, args = clause+" AND at >= ?", append(args, f.Since)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/core"
 	"github.com/doltswarm/doltswarm/engine/protocol"
@@ -22,11 +21,11 @@ func insertEntries(tx *sql.Tx, entries []*core.Entry) error {
 			preload, protocol.Encode(entry.Past), protocol.Encode(entry.Sealed)); err != nil {
 			return err
 		}
-		for _, table := range entry.Tables {
+		for _, topic := range Topics(entry.Event) {
 			// A rename that changes only letter case names one table twice.
 			if _, err := tx.Exec(`INSERT OR IGNORE INTO touches VALUES (?1, ?2, ?3, ?4, 1 + COALESCE(
 				(SELECT ordinal FROM touches WHERE name = ?1 AND chain = ?2 ORDER BY wall DESC, logical DESC LIMIT 1), 0), ?5)`,
-				strings.ToLower(table.Name), entry.Dot.Chain, entry.HLC.Wall, entry.HLC.Logical, entry.Arrival); err != nil {
+				[]byte(topic), entry.Dot.Chain, entry.HLC.Wall, entry.HLC.Logical, entry.Arrival); err != nil {
 				return err
 			}
 		}

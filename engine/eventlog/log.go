@@ -32,9 +32,9 @@ CREATE TABLE events (
 CREATE INDEX events_in_order ON events (wall, logical, chain, at);
 CREATE INDEX events_to_preload ON events (arrival) WHERE preload;
 
--- ordinal numbers a chain's events on one table, so that counting a range takes two look-ups
+-- name is a Topic; ordinal numbers a chain's events on it, so that counting a range takes two look-ups
 CREATE TABLE touches (
-	name    TEXT NOT NULL,
+	name    BLOB NOT NULL,
 	chain   INTEGER NOT NULL,
 	wall    INTEGER NOT NULL,
 	logical INTEGER NOT NULL,

@@ -1,15 +1,45 @@
 package eventlog
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/core"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-// Span picks one chain's events on one table, with After < HLC <= Through.
+// Topic is something that events are indexed by.
+type Topic string
+
+// TableTopic covers every event on a table.
+func TableTopic(table string) Topic { return Topic(strings.ToLower(table)) }
+
+// RowTopic covers the events that list one row of a table.
+func RowTopic(table string, digest uint64) Topic {
+	return Topic(binary.BigEndian.AppendUint64([]byte(UnlistedTopic(table)), digest))
+}
+
+// UnlistedTopic covers the events on a table that do not list their rows.
+func UnlistedTopic(table string) Topic { return TableTopic(table) + "\x00" }
+
+// Topics returns all that an event is indexed by.
+func Topics(event *protocol.Event) []Topic {
+	var topics []Topic
+	for _, table := range event.Tables {
+		topics = append(topics, TableTopic(table.Name))
+		if len(table.Rows) == 0 {
+			topics = append(topics, UnlistedTopic(table.Name))
+		}
+		for _, digest := range table.Rows {
+			topics = append(topics, RowTopic(table.Name, digest))
+		}
+	}
+	return topics
+}
+
+// Span picks one chain's events on one topic, with After < HLC <= Through.
 type Span struct {
-	Table          string
+	Topic          Topic
 	Chain          int
 	After, Through protocol.HLC
 }
@@ -17,7 +47,7 @@ type Span struct {
 const inSpan = "t.name = ?1 AND t.chain = ?2 AND (t.wall, t.logical) > (?3, ?4) AND (t.wall, t.logical) <= (?5, ?6)"
 
 func (s Span) args() []any {
-	return []any{strings.ToLower(s.Table), s.Chain, s.After.Wall, s.After.Logical, s.Through.Wall, s.Through.Logical}
+	return []any{[]byte(s.Topic), s.Chain, s.After.Wall, s.After.Logical, s.Through.Wall, s.Through.Logical}
 }
 
 // CountTouches counts a span's events, in a time that does not depend on their number.

@@ -20,6 +20,9 @@ type TableChange struct {
 	Schema bool `cbor:"2,keyasint,omitempty"`
 	// Created is set when Root has a table of this name and Base has none.
 	Created bool `cbor:"3,keyasint,omitempty"`
+	// Rows holds a digest of each changed row's key, so that a row's events can
+	// be found without reading every change. It is empty when they are not listed.
+	Rows []uint64 `cbor:"4,keyasint,omitempty"`
 }
 
 // Hint says how a transaction's statements changed one table. Dolt compares

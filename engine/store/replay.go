@@ -60,6 +60,11 @@ func (s *Store) Differs(ctx context.Context, a, b Hash, object protocol.Object) 
 	return replay.Differs(ctx, s, a, b, object)
 }
 
+// RowPrint returns the digest by which TableChange.Rows would list a row, if that table's rows are listed.
+func (s *Store) RowPrint(ctx context.Context, root Hash, row protocol.Object) (digest uint64, listed bool, err error) {
+	return replay.RowPrint(ctx, s, root, row)
+}
+
 // HasTable finds a table whatever the case of its name, and returns the name as the root spells it.
 func (s *Store) HasTable(ctx context.Context, root Hash, table string) (string, bool, error) {
 	return replay.HasTable(ctx, s, root, table)

@@ -30,6 +30,10 @@ func Describe(ctx context.Context, roots Roots, base, root protocol.Hash) ([]pro
 					tables[t.name] = protocol.TableChange{Name: t.name, Created: created, Schema: p.redesigned() || created || c.root.table(t.name) == nil}
 				}
 			}
+			if change := tables[p.name()]; !change.Schema {
+				change.Rows = p.rowPrints()
+				tables[p.name()] = change
+			}
 			if len(clauses) < maxClauses {
 				clauses = append(clauses, p.describe())
 			}
