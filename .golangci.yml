@@ -45,7 +45,7 @@ linters:
       forbid:
         - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$
           msg: core has no clock; take the time as an input
-        - pattern: ^rand\.(N|Int|Uint|Float|Norm|Exp|Perm|Shuffle|Read)\w*$
+        - pattern: ^rand\.(N|(Int|Uint|Float|Norm|Exp|Perm|Shuffle|Read)\w*)$
           pkg: ^math/rand(/v2)?$
           msg: a seed must tell the same story every time; take a seeded *rand.Rand
     depguard:
