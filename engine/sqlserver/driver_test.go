@@ -2,6 +2,7 @@ package sqlserver
 
 import (
 	"context"
+	"database/sql"
 	"math"
 	"testing"
 	"time"
@@ -141,4 +142,23 @@ func TestWritingWhileRowsAreOpen(t *testing.T) {
 	require.NoError(t, rows.Err())
 	require.NoError(t, tx.Commit())
 	h.connect().sees("SELECT n FROM t ORDER BY id", "20|50|90")
+}
+
+func TestConnState(t *testing.T) {
+	a := newHost(t).connect()
+	for _, step := range []struct {
+		script string
+		want   State
+	}{
+		{counters, State{RowsAffected: 2}},
+		{"SET autocommit = 0; SELECT * FROM t", State{}},
+		{"DELETE FROM t WHERE id = 1", State{InTransaction: true, RowsAffected: 1}},
+		{"COMMIT", State{}},
+		{"BEGIN", State{InTransaction: true}},
+	} {
+		a.get(step.script)
+		state, err := ConnState(a.querier.(*sql.Conn))
+		require.NoError(t, err)
+		require.Equal(t, step.want, state, step.script)
+	}
 }
