@@ -41,6 +41,13 @@ func (s *slot) open() (*Database, error) {
 	return s.database, s.err
 }
 
+// closedSlot keeps a database's place in the list, and answers with reason.
+func closedSlot(name string, reason error) *slot {
+	s := &slot{name: name, err: reason}
+	s.once.Do(func() {})
+	return s
+}
+
 func (s *slot) close() error {
 	s.once.Do(func() { s.err = fmt.Errorf("%s has been closed", s.name) })
 	if s.database == nil {
@@ -65,19 +72,23 @@ func DatabaseNames(dir string) (names []string, err error) {
 
 func (d *Device) path(name string) string { return filepath.Join(d.dir, databasesFolder, name) }
 
-func (d *Device) addSlot(name string) *slot {
+func (d *Device) addSlot(name string) *slot { return d.putSlot(&slot{device: d, name: name}) }
+
+func (d *Device) putSlot(added *slot) *slot {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	added := &slot{device: d, name: name}
-	d.slots[strings.ToLower(name)] = added
+	d.slots[strings.ToLower(added.name)] = added
 	return added
 }
 
-func (d *Device) dropSlot(old *slot) error {
+// dropSlot only warns of a bad close, or a damaged database could be neither repaired nor deleted.
+func (d *Device) dropSlot(old *slot) {
 	d.mutex.Lock()
 	delete(d.slots, strings.ToLower(old.name))
 	d.mutex.Unlock()
-	return old.close()
+	if err := old.close(); err != nil {
+		d.log.Warn("a database did not close cleanly", "database", old.name, "error", err)
+	}
 }
 
 func (d *Device) allSlots() (all []*slot) {

@@ -26,10 +26,15 @@ const (
 	databasesFolder = "databases"
 	// scratchFolder has databases on their way in or out, so that one rename adds or removes them.
 	scratchFolder = "scratch"
+	// damagedFolder keeps the copies that were replaced by a repair, until someone deletes them.
+	damagedFolder = "damaged"
 	// joinPrefix marks scratch that an interrupted join can carry on from, for keepJoins.
 	joinPrefix = "join-"
 	keepJoins  = 7 * 24 * time.Hour
 )
+
+// FolderTime is a layout for a time in a folder's name.
+const FolderTime = "2006-01-02 15.04.05"
 
 // ErrAlreadyOpen is returned when another process has the data folder open.
 var ErrAlreadyOpen = errors.New("already open in another DoltSwarm window or ddolt process")

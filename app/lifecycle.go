@@ -126,9 +126,7 @@ func (d *Device) RenameDatabase(old, name string) error {
 
 // moveOut closes a database and renames its folder. If that fails, the database is opened again.
 func (d *Device) moveOut(old *slot, to string, moved func()) error {
-	if err := d.dropSlot(old); err != nil {
-		d.log.Warn("a database did not close cleanly", "database", old.name, "error", err)
-	}
+	d.dropSlot(old)
 	if err := os.Rename(d.path(old.name), to); err != nil {
 		d.reopen(old.name)
 		return err

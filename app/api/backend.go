@@ -136,7 +136,7 @@ func (b *Backend) DeleteDatabase(db string) error { return b.device.Delete(db) }
 // Backup writes a new dated folder inside the given one, and returns its path.
 func (b *Backend) Backup(id, db, folder string) (string, error) {
 	return ask(b, id, db, func(j job, d *app.Database) (string, error) {
-		path := filepath.Join(folder, fmt.Sprintf("%s backup %s", d.Name(), time.Now().Format("2006-01-02 15.04.05")))
+		path := filepath.Join(folder, fmt.Sprintf("%s backup %s", d.Name(), time.Now().Format(app.FolderTime)))
 		return path, d.Backup(j, path)
 	})
 }
@@ -149,6 +149,11 @@ func (b *Backend) RestoreBackup(id, folder string) (string, error) {
 // Check verifies the log against the data.
 func (b *Backend) Check(id, db string) (engine.CheckReport, error) {
 	return ask(b, id, db, func(j job, d *app.Database) (engine.CheckReport, error) { return d.Check(j) })
+}
+
+// Repair replaces a damaged copy with another member's, keeping this device's changes.
+func (b *Backend) Repair(id, db string) (app.RepairReport, error) {
+	return run(b.jobs, id, func(j job) (app.RepairReport, error) { return b.device.Repair(j, db) })
 }
 
 // Status tells how a database and its members stand.

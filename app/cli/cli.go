@@ -73,7 +73,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		Short: "Share a SQL database between a few computers, with no server",
 		Long: "ddolt shares a SQL database between a few computers on a LAN, with no server.\n\n" +
 			"A command talks to the window or \"ddolt serve\" if one has the data folder open.\n" +
-			"Otherwise it opens the folder itself, and only join and sync use the network.",
+			"Otherwise it opens the folder itself, and only join, sync, leave and a repair use the network.",
 		Example:       "  ddolt create stock --from stock.xlsx\n  ddolt serve &\n  ddolt invite stock\n  ddolt join CODE    # on the other computer",
 		Version:       app.Version,
 		SilenceErrors: true,

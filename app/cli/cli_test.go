@@ -264,6 +264,23 @@ func TestTwoDevicesWorkApartAndSettleAConflict(t *testing.T) {
 	require.NotContains(t, office.ok("members", "db"), "Van")
 }
 
+func TestRepairFetchesALostCopyOfTheData(t *testing.T) {
+	office, van := newFolder(t), newFolder(t)
+	office.serve("Office")
+	office.ok("create", "db")
+	office.csv("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (7)")
+	van.ok(append([]string{"join", office.invite()}, loopback...)...)
+	require.Contains(t, van.ok("check", "db", "--repair"), "ok")
+	require.NoError(t, os.RemoveAll(filepath.Join(van.dir, "databases", "db", "data")))
+
+	van.serve("Van")
+	van.fails("--repair", "check", "db")
+	require.Contains(t, van.ok("check", "db", "--repair"), "Repaired")
+	van.csv("INSERT INTO t VALUES (8)")
+	van.ok("sync", "db")
+	require.Equal(t, "id\n7\n8\n", office.csv("SELECT * FROM t"))
+}
+
 func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/command-line.md")
 	require.NoError(t, err)

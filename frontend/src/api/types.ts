@@ -66,6 +66,8 @@ export interface Backend {
   RestoreBackup(job: JobID, folder: string): Promise<string>;
   /** Verifies the log against the data, and rejects with what is wrong. */
   Check(job: JobID, db: string): Promise<CheckReport>;
+  /** For a database that fails Check or cannot be opened: fetches another member's copy, keeping this device's changes. */
+  Repair(job: JobID, db: string): Promise<RepairReport>;
   Status(db: string): Promise<Status>;
   Sync(job: JobID, db: string): Promise<void>;
   MySQLURL(db: string): Promise<string>;
@@ -439,6 +441,15 @@ export interface Counters {
   merges: number;
   providerRetries: number;
   retriesExhausted: number;
+}
+
+export interface RepairReport {
+  /** Changes that only this device had, and still has. */
+  rescued: number;
+  /** Describes each change that could not be read back. */
+  lost: List<string>;
+  /** The folder where the old copy is kept. */
+  damaged: string;
 }
 
 export interface CheckReport {
