@@ -42,6 +42,20 @@ func TestPasteIsOneEventThatCanBeUndone(t *testing.T) {
 	require.Equal(t, before, query(t, db, "SELECT * FROM item"))
 }
 
+func TestHistoryWordsAChangeToOneCell(t *testing.T) {
+	db := create(t, open(t, t.TempDir()), shop...)
+	for want, change := range map[string]grid.Edit{
+		"Added 5 to quantity of bolt":           add("1", "quantity", "5"),
+		"Took 2 from quantity of row 3 of item": add("3", "quantity", "-2"),
+		"Set supplier of Nut 5% to Zinc Ltd":    set("2", "supplier", "2", "1"),
+		"Cleared quantity of O'ring":            set("4", "quantity", "10", ""),
+	} {
+		event, err := db.Event(t.Context(), edit(t, db, "item", change).Event)
+		require.NoError(t, err)
+		require.Equal(t, want, event.Message)
+	}
+}
+
 func TestStaleOrBadEditSavesNothing(t *testing.T) {
 	db := create(t, open(t, t.TempDir()), shop...)
 	request := grid.EditRequest{Table: "item", Edits: []grid.Edit{set("4", "quantity", "10", "11"), set("1", "quantity", "9", "5")}}

@@ -96,13 +96,17 @@ var errStaleEdit = errors.New("a cell has changed")
 // The check is made after the transaction has begun. So a peer's change is
 // either seen by it, or clashes at the commit, which starts both again.
 func (db *Database) Edit(ctx context.Context, request grid.EditRequest) (result grid.EditResult, err error) {
+	message, err := read(ctx, db, now, func(at *engine.Snapshot) (string, error) { return db.grid.Describe(ctx, at, request), nil })
+	if err != nil {
+		return result, err
+	}
 	event, err := db.ExecAndCommitContext(ctx, func(tx *sql.Tx) (err error) {
 		result, err = read(ctx, db, now, func(at *engine.Snapshot) (grid.EditResult, error) { return db.grid.Edit(ctx, at, tx, request) })
 		if len(result.Stale) > 0 {
 			return errStaleEdit
 		}
 		return err
-	}, "")
+	}, message)
 	if errors.Is(err, errStaleEdit) {
 		return grid.EditResult{Stale: result.Stale, Inserted: []grid.Key{}}, nil
 	}
