@@ -30,7 +30,7 @@ func infoOf(genesis *protocol.Event) Info {
 // ReadInfo says which database a folder holds, without opening its data.
 func ReadInfo(dir string) (info Info, err error) {
 	if eventlog.Exists(dir) {
-		log, err := eventlog.Open(dir)
+		log, err := eventlog.OpenToRead(dir)
 		if err != nil {
 			return Info{}, err
 		}
@@ -90,6 +90,9 @@ func openFolder(dir string) (folder, error) {
 	}
 	if err == nil {
 		f.store, err = store.Open(context.Background(), filepath.Join(dir, doltFolder))
+	}
+	if eventlog.ReadOnly(err) {
+		err = fmt.Errorf("the folder is read-only: allow writing, or copy it to a disk that can be written (%w)", err)
 	}
 	if err != nil {
 		return folder{}, errors.Join(fmt.Errorf("opening %s: %w", dir, err), f.close())

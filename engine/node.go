@@ -37,6 +37,8 @@ type Node struct {
 	// view is what readers see. They take no lock.
 	view     atomic.Pointer[view]
 	problems problems
+	// hasAside is cleared once the folder is known to hold nothing that was set aside.
+	hasAside atomic.Bool
 	creators creators
 	counters struct{ syncPasses, imports atomic.Uint64 }
 	// inviting guards the saved invites.
@@ -111,6 +113,7 @@ func newNode(config NodeConfig) (*Node, error) {
 	n.self, n.clock = n.config.Signer.Device(), newClock(n.config.Clock)
 	n.ctx, n.stop = context.WithCancel(context.Background())
 	n.swarm = store.NewSwarmChunkStore(n.chunkProviders)
+	n.hasAside.Store(true)
 	n.link.init()
 	n.writes.init()
 	n.inbox.init()

@@ -6,8 +6,9 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
+
+	"github.com/doltswarm/doltswarm/engine/eventlog"
 )
 
 // Problem is something that a person should know about, and what to do.
@@ -60,7 +61,7 @@ func (n *Node) report(code string, err error) {
 
 func faultMessage(code string, err error) string {
 	switch {
-	case errors.Is(err, syscall.ENOSPC):
+	case eventlog.DiskFull(err):
 		return "The disk is full, so changes cannot be saved. Free some space, and syncing goes on by itself."
 	case code == problemStorage:
 		return fmt.Sprintf("Saving has stopped: %v. The data can still be read and exported. Check the disk and the folder.", err)
@@ -80,6 +81,7 @@ func (n *Node) listProblems(v *view) []Problem {
 	for _, code := range slices.Sorted(maps.Keys(faults)) {
 		list = append(list, Problem{Code: code, Message: faultMessage(code, faults[code]), Stops: true})
 	}
+	list = append(list, n.asideProblem()...)
 	if !v.state.Members.Has(n.self) && n.link.sponsors.Load() == nil {
 		list = append(list, Problem{Code: problemRemoved, Stops: true,
 			Message: "This device is not a member. Its copy can be read and exported. To write again, ask an owner for an invite."})

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/doltswarm/doltswarm/engine/core"
@@ -91,6 +93,11 @@ func (n *Node) repair() error {
 }
 
 func (n *Node) restore() error {
+	if n.replica == nil {
+		if err := n.rewindLog(); err != nil {
+			return err
+		}
+	}
 	stored, saved, err := n.loadStored()
 	if err != nil {
 		return err
@@ -144,6 +151,7 @@ func (n *Node) replayJournal() error {
 	if err != nil {
 		return err
 	}
+	var stranded []*protocol.Event
 	for _, record := range records {
 		arrival, err := openPush(record)
 		if err != nil {
@@ -155,15 +163,16 @@ func (n *Node) replayJournal() error {
 			continue
 		}
 		complete, err := n.store.Put(context.Background(), arrival.chunks, arrival.roots())
-		if err == nil && !complete {
-			err = errors.New("its data is missing from this device")
-		}
-		if err == nil {
+		if err == nil && complete {
 			err = n.addEvent(arrival.event, nil)
 		}
-		if err != nil {
+		if (err == nil && !complete) || errors.Is(err, core.ErrNotReady) {
+			stranded = append(stranded, arrival.event)
+		} else if err != nil {
 			return fmt.Errorf("recovering event %s from the journal: %w", arrival.event.ID.Short(), err)
 		}
 	}
-	return nil
+	return n.setAside(stranded, func(dir string) error {
+		return os.WriteFile(filepath.Join(dir, "journal.cbor"), protocol.Encode(records), 0o600)
+	})
 }

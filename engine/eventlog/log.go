@@ -75,6 +75,20 @@ func Open(dir string) (*Log, error) {
 	return &Log{db: db}, nil
 }
 
+// OpenToRead opens the log in dir, also on a disk that cannot be written.
+func OpenToRead(dir string) (*Log, error) {
+	log, err := Open(dir)
+	if !ReadOnly(err) {
+		return log, err
+	}
+	// Without this promise SQLite would want to make side files.
+	db, err := connect(filepath.Join(dir, logFile), "immutable=1", logSchema)
+	if err != nil {
+		return nil, err
+	}
+	return &Log{db: db}, nil
+}
+
 // Close closes the log.
 func (l *Log) Close() error { return l.db.Close() }
 
@@ -95,13 +109,17 @@ func (l *Log) Save(batch Batch) error {
 		if err := insertNodes(tx, batch.Nodes); err != nil {
 			return err
 		}
-		for name, value := range batch.Settings {
-			if _, err := tx.Exec("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, protocol.Encode(value)); err != nil {
-				return err
-			}
-		}
-		return nil
+		return saveSettings(tx, batch.Settings)
 	})
+}
+
+func saveSettings(tx *sql.Tx, settings map[string]any) error {
+	for name, value := range settings {
+		if _, err := tx.Exec("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, protocol.Encode(value)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Setting decodes a saved setting into value, which it leaves alone if there is none.

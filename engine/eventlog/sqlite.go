@@ -4,11 +4,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"syscall"
 
-	_ "github.com/mattn/go-sqlite3" // registers the driver
+	"github.com/mattn/go-sqlite3"
 )
 
 // FormatVersion is stamped on each file of a database's folder, and covers the folder's whole layout.
@@ -20,21 +22,39 @@ var ErrNewerFormat = errors.New("it was written by a newer DoltSwarm: update thi
 // pragmas make each commit survive a power cut, which the driver's default does not.
 const pragmas = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=60000&_stmt_cache_size=32"
 
+// DiskFull reports whether err says that the disk has no room, in the system's words or SQLite's.
+func DiskFull(err error) bool {
+	var failure sqlite3.Error
+	return errors.Is(err, syscall.ENOSPC) || (errors.As(err, &failure) && (failure.Code == sqlite3.ErrFull || failure.SystemErrno == syscall.ENOSPC))
+}
+
+// ReadOnly reports whether err says that a file may not be written.
+func ReadOnly(err error) bool {
+	var failure sqlite3.Error
+	return errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission) ||
+		(errors.As(err, &failure) && (failure.Code == sqlite3.ErrReadonly || failure.Code == sqlite3.ErrCantOpen))
+}
+
 // openSQLite opens or creates a file, and refuses one of a newer format.
 func openSQLite(path, schema string) (*sql.DB, error) {
+	// SQLite would create the file readable by all, and gives its side files the same mode.
+	// One that exists is left alone, since closing it would drop this process's locks on it.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDONLY, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	return connect(path, pragmas, schema)
+}
+
+func connect(path, options, schema string) (*sql.DB, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	// SQLite would create the file readable by all, and gives its side files the same mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := file.Close(); err != nil {
-		return nil, err
-	}
-	db, err := sql.Open("sqlite3", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+pragmas)
+	db, err := sql.Open("sqlite3", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+options)
 	if err != nil {
 		return nil, err
 	}
