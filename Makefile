@@ -11,7 +11,7 @@ export DOLTSWARM_BIN := $(CURDIR)/build/bin/doltswarm
 export DDOLT_BIN := $(CURDIR)/build/bin/ddolt
 export BROWSERHOST := $(CURDIR)/build/tools/browserhost
 
-VERSION ?= $(shell scripts/version.sh)
+VERSION := $(shell scripts/version.sh)
 SEEDS ?= 1000
 SOAK ?= 10m
 
@@ -104,6 +104,7 @@ lint: $(GOLANGCI) $(WINDOW_MODULES) ## go vet, golangci-lint, ESLint, tsc and Sh
 	go vet -tags $(DESKTOP_TAGS) . ./app/desktop
 	$(GOLANGCI) run $(PACKAGES)
 	cd frontend && npm run lint && npm run typecheck
+	frontend/node_modules/.bin/eslint --max-warnings 0 --config scripts/eslint.config.mjs engine scripts
 	shellcheck --external-sources --check-sourced .ci/run scripts/*.sh scripts/package/*.sh
 
 bench: | tools ## Measure against plain Dolt and PouchDB (ARGS=-help)

@@ -22,6 +22,10 @@ inside() {
     exec chroot "$0" env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive "$@"' "$root" "${@:2}"
 }
 
+install_inside() {
+  inside -- apt-get install -y --no-install-recommends "$@" &>"$root/apt.log" || { cat "$root/apt.log" && false; }
+}
+
 # shellcheck source=/dev/null
 release=$(source /etc/os-release && echo "$VERSION_CODENAME")
 echo "Making a clean $release root."
@@ -30,8 +34,8 @@ cp "$1" "$root/doltswarm.deb"
 cp "$(dirname "$0")/package/story.sh" "$root"
 
 echo "Installing the package."
-inside -- apt-get install -qq --no-install-recommends /doltswarm.deb >/dev/null
+install_inside /doltswarm.deb
 # Before the test's own tools arrive, since they could supply a library that Depends forgot.
 inside --net -- sh -ec 'doltswarm --version; ddolt --version'
-inside -- apt-get install -qq --no-install-recommends iproute2 xvfb jq >/dev/null
+install_inside iproute2 xvfb jq
 inside --net -- timeout 10m bash /story.sh

@@ -80,7 +80,7 @@ eventually settled
 on desk ddolt check stock
 
 echo "The window opens, and ddolt reaches it."
-on van Xvfb :71 -screen 0 1280x800x24 -fbdir /home/van &>/tmp/xvfb.log &
+on van Xvfb :71 -screen 0 1280x800x24 &>/tmp/xvfb.log &
 eventually test -S /tmp/.X11-unix/X71
 on van env DISPLAY=:71 doltswarm --dir window &>/tmp/window.log &
 eventually grep -q 'the window is ready' /tmp/window.log
