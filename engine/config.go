@@ -30,6 +30,9 @@ type NodeConfig struct {
 	Repo RepoID
 	// Signer is the device's key. The default is one kept in Dir.
 	Signer Signer
+	// FormerSigners are keys that this device has given up: see Node.MustMove. If one
+	// is a member and Signer never was, OpenNode has it pass on its role.
+	FormerSigners []Signer
 	// Identity narrows whom the node talks to. The default is the member list alone.
 	Identity Identity
 	// Transport reaches the other members, and may be shared by several nodes.

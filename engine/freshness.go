@@ -110,7 +110,13 @@ func (n *Node) expectedAndView() ([]*protocol.Event, *view) {
 	current := n.view.Load()
 	return slices.DeleteFunc(expected, func(event *protocol.Event) bool {
 		entry, _ := n.entry(current, event.ID) // in doubt, it counts
-		return entry != nil && current.known.Has(entry.Dot)
+		// What only a removed device could have sent may never come.
+		author, _ := current.state.Members.Find(event.Author)
+		settled := author.Removed || (entry != nil && current.known.Has(entry.Dot))
+		if settled {
+			n.inbox.forget(event.ID)
+		}
+		return settled
 	}), current
 }
 

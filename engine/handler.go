@@ -39,6 +39,8 @@ func (h handler) HandleStream(ctx context.Context, from DeviceID, service transp
 		err = h.n.serveJoin(ctx, from, stream)
 	case service == transport.ServiceRemoval:
 		err = h.n.serveRemoval(from, stream)
+	case service == transport.ServiceIntroduction:
+		err = h.n.serveIntroduction(from, stream)
 	case !h.n.admits(from) && (service == transport.ServiceMembership || !h.n.disputes.judges(from)):
 	case service == transport.ServicePull:
 		err = h.n.servePull(stream)

@@ -27,6 +27,8 @@ type link struct {
 	session atomic.Pointer[session]
 	// members is the list that the session last read.
 	members atomic.Pointer[[]DeviceID]
+	// following keeps an older list from replacing a newer one.
+	following sync.Mutex
 	// sponsors are the members that a new copy may talk to before it has the member list.
 	sponsors atomic.Pointer[[]DeviceID]
 
@@ -153,6 +155,8 @@ func (n *Node) attach() error {
 		return err
 	}
 	n.link.session.Store(next)
+	n.workers.Go(func() { n.introduceSelf(next) })
+	next.MembersChanged() // the list may have changed since Attach read it
 	// Links that came up before the session was stored have not been greeted.
 	for _, provider := range next.Providers(DeviceID{}) {
 		handler{n}.HandleLink(provider.Device(), true)
@@ -191,6 +195,8 @@ func (n *Node) detach(current *session) {
 
 // followMembers tells the transport when the list of devices to talk to has changed.
 func (n *Node) followMembers() {
+	n.link.following.Lock()
+	defer n.link.following.Unlock()
 	var devices []DeviceID
 	for _, member := range n.view.Load().state.Members {
 		if member.Device != n.self && n.admits(member.Device) {

@@ -56,12 +56,14 @@ func (n *Node) RenameMember(ctx context.Context, device DeviceID, name string) e
 	return n.changeMember(ctx, protocol.Membership{Action: protocol.Rename, Device: device, Name: name}, fmt.Sprintf("Renamed %s to %s", member.Name, name))
 }
 
-// SetRole makes a member an owner or an editor.
+// SetRole makes a member an owner or an editor. It also does what ConfirmMember does.
 func (n *Node) SetRole(ctx context.Context, device DeviceID, role Role) error {
 	member, err := n.member(device)
 	switch {
-	case err != nil || role == member.Role:
+	case err != nil:
 		return err
+	case role == member.Role:
+		return n.ConfirmMember(ctx, device)
 	case !role.Valid():
 		return fmt.Errorf("%q is not a role: use %s or %s", role, Owner, Editor)
 	}

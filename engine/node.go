@@ -38,9 +38,10 @@ type Node struct {
 	view     atomic.Pointer[view]
 	problems problems
 	// hasAside is cleared once the folder is known to hold nothing that was set aside.
-	hasAside atomic.Bool
-	creators creators
-	counters struct{ syncPasses, imports atomic.Uint64 }
+	hasAside   atomic.Bool
+	creators   creators
+	knownForks atomic.Pointer[knownForks]
+	counters   struct{ syncPasses, imports atomic.Uint64 }
 	// inviting guards the saved invites.
 	inviting sync.Mutex
 
@@ -91,7 +92,7 @@ func OpenNode(config NodeConfig) (*Node, error) {
 	if err != nil {
 		return nil, errors.Join(err, n.release())
 	}
-	return n, nil
+	return n.takeOverRole()
 }
 
 // newNode opens the folder. The node is of no use until start.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/doltswarm/doltswarm/engine/eventlog"
+	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
 // Problem is something that a person should know about, and what to do.
@@ -46,6 +47,9 @@ func (n *Node) report(code string, err error) {
 	}
 	n.problems.mu.Lock()
 	defer n.problems.mu.Unlock()
+	if (err == nil) != (n.problems.faults[code] == nil) {
+		defer n.wakeWatchers()
+	}
 	if err == nil {
 		delete(n.problems.faults, code)
 		return
@@ -57,6 +61,12 @@ func (n *Node) report(code string, err error) {
 		n.problems.faults = map[string]error{}
 	}
 	n.problems.faults[code] = err
+}
+
+func (n *Node) fault(code string) error {
+	n.problems.mu.Lock()
+	defer n.problems.mu.Unlock()
+	return n.problems.faults[code]
 }
 
 func faultMessage(code string, err error) string {
@@ -79,7 +89,15 @@ func (n *Node) listProblems(v *view) []Problem {
 	n.problems.mu.Unlock()
 	list := []Problem{}
 	for _, code := range slices.Sorted(maps.Keys(faults)) {
-		list = append(list, Problem{Code: code, Message: faultMessage(code, faults[code]), Stops: true})
+		message := faultMessage(code, faults[code])
+		if newer, ok := errors.AsType[*protocol.NewerVersionError](faults[code]); ok {
+			if !v.state.Members.Has(newer.Device) {
+				continue
+			}
+			message = fmt.Sprintf("%s runs a newer DoltSwarm, so the two cannot sync. Update DoltSwarm on this device. Changes made meanwhile are kept.",
+				v.state.Members.Name(newer.Device))
+		}
+		list = append(list, Problem{Code: code, Message: message, Stops: true})
 	}
 	list = append(list, n.asideProblem()...)
 	if !v.state.Members.Has(n.self) && n.link.sponsors.Load() == nil {
@@ -101,10 +119,7 @@ func (n *Node) listProblems(v *view) []Problem {
 				"The clock of %s is %s %s this device's. Correct the wrong one, so that changes get the right dates.",
 				member.Name, roughly(progress.ClockOffset.Abs().Round(time.Minute)), direction)})
 		}
-		if len(v.chainsBy(member.Device)) > 1 {
-			list = append(list, Problem{Code: problemCopied, Message: fmt.Sprintf(
-				"The folder of %s was copied or restored, and both copies made changes. All of them were kept. Use only one of the copies from now on.", member.Name)})
-		}
+		list = append(list, n.copyProblems(v, member)...)
 	}
 	return list
 }

@@ -23,6 +23,7 @@ import (
 
 const (
 	removerSetting = "remover"
+	toldSetting    = "told"
 	// announceFor is how long after a removal its author keeps looking for the removed device.
 	announceFor = 30 * 24 * time.Hour
 	// maxRemoval bounds what a refused device can make us read.
@@ -32,8 +33,8 @@ const (
 type disputes struct {
 	// remover is the owner who says that this device is out, until it links with us again.
 	remover atomic.Pointer[DeviceID]
-	// rival is the refused device that we are pulling from.
-	rival atomic.Pointer[dialled]
+	// outsiders holds a provider for each refused device that we are pulling from.
+	outsiders sync.Map
 	// judging holds the refused devices that may pull from us.
 	judging sync.Map
 }
@@ -44,8 +45,8 @@ func (d *disputes) judges(device DeviceID) bool {
 }
 
 func (n *Node) chunkProviders(prefer DeviceID) []Provider {
-	if rival := n.disputes.rival.Load(); rival != nil && rival.device == prefer {
-		return append([]Provider{rival}, n.providers(prefer)...)
+	if outsider, found := n.disputes.outsiders.Load(prefer); found {
+		return append([]Provider{outsider.(Provider)}, n.providers(prefer)...)
 	}
 	return n.providers(prefer)
 }
@@ -78,16 +79,22 @@ func (n *Node) ownRemovals() (map[DeviceID]*core.Entry, error) {
 	saved, err := n.log.Preloaded()
 	removals := map[DeviceID]*core.Entry{}
 	for _, entry := range append(saved, v.unsaved...) {
-		if change := entry.Member; entry.Author == n.self && change != nil && change.Action == protocol.Remove &&
-			change.Device != n.self && !v.state.Members.Has(change.Device) && !v.state.Held(entry.ID).Unapplied() {
-			removals[change.Device] = entry
+		if entry.Author != n.self || v.state.Held(entry.ID).Unapplied() {
+			continue
+		}
+		for _, member := range v.state.Members {
+			if member.Removed && member.Device != n.self && v.state.Members.Removes(entry.Event, member.Device) {
+				removals[member.Device] = entry
+			}
 		}
 	}
 	return removals, err
 }
 
 func (n *Node) announceRemovals() {
-	told := map[EventCID]bool{}
+	// told outlasts a restart, so that a device that has taken the news cannot start a dispute later.
+	told := map[DeviceID]EventCID{}
+	n.noteRejected(n.log.Setting(toldSetting, &told))
 	var idleAt *core.Ledger
 	for sleep(n.ctx, 2*n.config.timing().Keepalive) {
 		current, ledger := n.link.session.Load(), n.view.Load().state.Ledger
@@ -97,11 +104,17 @@ func (n *Node) announceRemovals() {
 		removals, err := n.ownRemovals()
 		idle := err == nil
 		for device, removal := range removals {
-			if !told[removal.ID] && n.config.Clock().Sub(time.UnixMicro(removal.At)) < announceFor {
-				told[removal.ID], err = n.announceRemoval(current.ctx, dialled{current.transport, device, n.info.Database}, removal)
-				idle = idle && told[removal.ID]
-				n.noteRejected(err)
+			if told[device] == removal.ID || n.config.Clock().Sub(time.UnixMicro(removal.At)) >= announceFor {
+				n.disputes.judging.Delete(device)
+				continue
 			}
+			closed, err := n.announceRemoval(current.ctx, dialled{current.transport, device, n.info.Database}, removal)
+			if idle = idle && closed; closed {
+				n.disputes.judging.Delete(device)
+				told[device] = removal.ID
+				err = errors.Join(err, n.log.SetSetting(toldSetting, told))
+			}
+			n.noteRejected(err)
 		}
 		if idle {
 			idleAt = ledger
@@ -127,16 +140,14 @@ func (n *Node) announceRemoval(ctx context.Context, removed dialled, removal *co
 		if err != nil || counter.Compare(removal.Event) > 0 {
 			return true, err
 		}
-		n.disputes.judging.Delete(removed.device)
 		return true, n.setRemover(&removed.device)
 	case reply.Known && reply.Member:
 		// If it has judged and lost, its own writes up to then are not here yet.
 		if n.disputes.judges(removed.device) {
-			if err := n.pullFromRival(ctx, removed); err != nil {
+			if err := n.pullFromOutsider(ctx, removed); err != nil {
 				return false, err
 			}
 		}
-		n.disputes.judging.Delete(removed.device)
 		return true, nil
 	case reply.Counter == nil:
 		return true, nil
@@ -149,14 +160,16 @@ func (n *Node) announceRemoval(ctx context.Context, removed dialled, removal *co
 		n.disputes.judging.Store(removed.device, true)
 		return false, nil
 	}
-	err = n.pullFromRival(ctx, removed)
+	err = n.pullFromOutsider(ctx, removed)
 	return err == nil, err
 }
 
-func (n *Node) pullFromRival(ctx context.Context, rival dialled) error {
-	n.disputes.rival.Store(&rival)
-	defer n.disputes.rival.Store(nil)
-	return n.pull(ctx, rival, nil)
+func (n *Node) pullFromOutsider(ctx context.Context, outsider dialled) error {
+	if _, busy := n.disputes.outsiders.LoadOrStore(outsider.device, outsider); busy {
+		return fmt.Errorf("already pulling from %s", outsider.device.Short())
+	}
+	defer n.disputes.outsiders.Delete(outsider.device)
+	return n.pull(ctx, outsider, nil)
 }
 
 // openRemoval checks that an event is a removal of this device, signed by the given owner.
@@ -165,9 +178,9 @@ func (n *Node) openRemoval(from DeviceID, sealed protocol.Sealed) (*protocol.Eve
 	if err != nil {
 		return nil, err
 	}
-	author, _ := n.view.Load().state.Members.Find(from)
-	if event.Author != from || author.Role != Owner || event.Database != n.info.Database || !n.config.trusts(from) ||
-		event.Member == nil || event.Member.Action != protocol.Remove || event.Member.Device != n.self {
+	members := n.view.Load().state.Members
+	author, _ := members.Find(from)
+	if event.Author != from || author.Role != Owner || event.Database != n.info.Database || !n.config.trusts(from) || !members.Removes(event, n.self) {
 		return nil, fmt.Errorf("%w: not a removal of this device by an owner", protocol.ErrMalformed)
 	}
 	return event, nil
@@ -194,9 +207,6 @@ func (n *Node) serveRemoval(from DeviceID, stream transport.Stream) error {
 	reply := protocol.RemovalReply{Known: known != nil, Member: v.state.Members.Has(from)}
 	if counter := own[from]; counter != nil {
 		reply.Counter = &counter.Sealed
-		if !reply.Known && removal.Compare(counter.Event) < 0 && n.disputes.remover.Load() == nil {
-			n.disputes.judging.Store(from, true)
-		}
 	} else if !reply.Known && reply.Member {
 		err = n.setRemover(&from)
 	}

@@ -132,6 +132,9 @@ func rebuild(ctx context.Context, config NodeConfig, old *wreck) (report RepairR
 	if err := n.copyFrom(ctx, DeviceID{}, func(JoinProgress) {}); err != nil {
 		return report, err
 	}
+	// The member list is here now, and may show that a sponsor has been removed.
+	n.link.sponsors.Store(new([]DeviceID))
+	n.followMembers()
 	if report, err = n.rescue(ctx, old); err != nil {
 		return report, err
 	}

@@ -24,6 +24,8 @@ type meta struct {
 	Points   map[DeviceID]core.Point
 	Saved    reading
 	Holdings map[DeviceID]holding
+	// Self is the key that Holdings speaks of.
+	Self DeviceID
 }
 
 // meta describes the replica as it is now. The caller holds mu.
@@ -35,6 +37,7 @@ func (n *Node) meta() meta {
 		Points:   shifted(n.replica.Points(), -now.Elapsed),
 		Saved:    reading,
 		Holdings: n.holdings,
+		Self:     n.self,
 	}
 }
 
@@ -87,8 +90,10 @@ func (n *Node) repair() error {
 	if errors.Is(n.broken, ErrClosed) || (n.replica != nil && n.broken == nil) {
 		return n.broken
 	}
-	n.broken = n.restore()
-	n.report(problemStorage, n.broken)
+	// The fault stays on show until a checkpoint has worked, since a rebuild alone writes nothing.
+	if n.broken = catching(n.restore); n.broken != nil {
+		n.report(problemStorage, n.broken)
+	}
 	return n.broken
 }
 
@@ -136,6 +141,9 @@ func (n *Node) restore() error {
 func (n *Node) loadStored() (stored core.Stored, saved meta, err error) {
 	if err := n.log.Setting(metaSetting, &saved); err != nil {
 		return stored, saved, err
+	}
+	if !saved.Self.IsZero() && saved.Self != n.self {
+		saved.Holdings = nil
 	}
 	now, reading := n.clock.read()
 	stored = core.Stored{Tip: saved.Tip, HLC: saved.HLC, Points: shifted(saved.Points, now.Elapsed-reading.since(saved.Saved))}

@@ -64,6 +64,8 @@ type MemberStatus struct {
 	LastSync time.Time `json:"lastSync"`
 	// Outstanding counts the events here that the member is not known to hold.
 	Outstanding int `json:"outstanding"`
+	// Unconfirmed is set while a copy of the member's folder waits for ConfirmMember.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
 // Counters count a node's work since it was opened.
@@ -131,14 +133,20 @@ func (n *Node) unshared(v *view) int {
 	if v.chains[0].Author == n.self {
 		shared = 1 // founding the database is not a change that could be lost
 	}
-	for _, held := range v.holdings {
-		shared = max(shared, held.OwnEvents)
+	if len(v.holdings) == 0 && len(v.state.Members.Lineage(n.self)) > 0 {
+		written++ // the move to this key, which may have more behind it
+	}
+	for device, held := range v.holdings {
+		if v.state.Members.Has(device) {
+			shared = max(shared, held.OwnEvents)
+		}
 	}
 	return int(written - min(written, shared))
 }
 
 func (n *Node) memberStatus(v *view, member core.Member, lastSync time.Time, now core.Now) MemberStatus {
 	status := MemberStatus{Device: member.Device, Name: member.Name, Role: member.Role, LastSeen: lastSync, LastSync: lastSync}
+	status.Unconfirmed = n.unconfirmed(v, member)
 	if member.Device == n.self {
 		status.Self, status.Online = true, n.link.session.Load() != nil
 		return status

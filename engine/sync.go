@@ -120,7 +120,7 @@ func (n *Node) stillLinked(ctx context.Context, device DeviceID) bool {
 // level reports whether the target events are finalized here and on each linked member.
 func (n *Node) level(v *view, target core.Vector) (level bool, err error) {
 	if !v.tip.Covered.Covers(target) {
-		return false, nil
+		return false, n.fault(problemStorage)
 	}
 	providers := n.providers(DeviceID{})
 	err = n.inspect(func(replica *core.Replica) error {

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/doltswarm/doltswarm/engine/core"
@@ -53,6 +55,10 @@ func (n *Node) show(state core.State, tip *core.Node) {
 	next.holdings = n.holdings
 	if old := n.view.Swap(next); old != nil {
 		close(old.replaced)
+		// At once, so that no later write is pushed to a device that has been removed.
+		if old.state.Ledger != state.Ledger && !slices.Equal(old.state.Members, state.Members) {
+			n.followMembers()
+		}
 	}
 	for _, id := range n.added {
 		n.inbox.forget(id)
@@ -69,11 +75,12 @@ func (n *Node) update(work func(*core.Replica) error) error {
 		return n.broken
 	}
 	defer n.poke()
-	err := work(n.replica)
-	if err == nil {
-		err = n.publish()
-	}
-	return n.spoil(err)
+	return n.spoil(catching(func() error {
+		if err := work(n.replica); err != nil {
+			return err
+		}
+		return n.publish()
+	}))
 }
 
 // inspect runs work that does not change the replica.
@@ -83,7 +90,33 @@ func (n *Node) inspect(work func(*core.Replica) error) error {
 	if n.broken != nil {
 		return n.broken
 	}
-	return work(n.replica)
+	var answer error
+	crash := catching(func() error {
+		answer = work(n.replica)
+		return nil
+	})
+	return cmp.Or(n.spoil(crash), answer)
+}
+
+// catching turns a panic into an error, so that a broken invariant stops one database and not the program.
+func catching(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("an internal check failed: %v", cause)
+		}
+	}()
+	return work()
+}
+
+// wakeWatchers shows the same view anew, for a change to Status that the replica has no part in.
+func (n *Node) wakeWatchers() {
+	if old := n.view.Load(); old != nil {
+		next := *old
+		next.replaced = make(chan struct{})
+		if n.view.CompareAndSwap(old, &next) {
+			close(old.replaced)
+		}
+	}
 }
 
 // await returns once done holds for the current view.

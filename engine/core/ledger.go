@@ -116,7 +116,7 @@ func (l *Ledger) after(entry *Entry, outcome protocol.Outcome) *Ledger {
 		return next
 	}
 	if entry.Member != nil {
-		next.Members = l.Members.with(entry.Member)
+		next.Members = l.Members.with(entry.Event)
 	}
 	for _, target := range entry.Resolves {
 		if held := next.Held(target.Event); held.Parked() {

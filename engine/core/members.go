@@ -15,6 +15,10 @@ type Member struct {
 	// Slot counts from 1 in the order of admission, and picks the member's AUTO_INCREMENT range.
 	Slot    int
 	Removed bool
+	// Move is the event by which another key passed its role to this one, if no owner admitted it.
+	Move *protocol.Event
+	// Confirmed is when an owner last confirmed the member, set its role or admitted it again.
+	Confirmed protocol.HLC
 }
 
 // Members lists every device ever admitted, by slot. It is never changed once made.
@@ -66,32 +70,39 @@ func (m Members) refusal(event *protocol.Event) string {
 	case change == nil:
 		return ""
 	}
-	ownAffair := change.Device == event.Author && (change.Action == protocol.Rename || change.Action == protocol.Remove)
+	ownAffair := change.Action == protocol.Move ||
+		(change.Device == event.Author && (change.Action == protocol.Rename || change.Action == protocol.Remove))
 	if !ownAffair && !m.IsOwner(event.Author) {
 		return fmt.Sprintf("only an owner can change the member list, and %s is an editor", m.Name(event.Author))
 	}
-	after := m.with(change)
+	after := m.with(event)
 	if !slices.ContainsFunc(after, func(member Member) bool { return after.IsOwner(member.Device) }) {
 		return "the database would be left with no owner"
 	}
 	return ""
 }
 
-func (m Members) with(change *protocol.Membership) Members {
+func (m Members) with(event *protocol.Event) Members {
+	change := event.Member
 	member, found := m.Find(change.Device)
 	switch {
 	case change.Action == protocol.Admit && !found:
 		return append(slices.Clip(m), Member{Device: change.Device, Name: change.Name, Role: change.Role, Slot: len(m) + 1})
+	case change.Action == protocol.Move && !found:
+		origin, _ := m.Find(event.Author)
+		return append(slices.Clip(m), Member{Device: change.Device, Name: change.Name, Role: origin.Role, Slot: len(m) + 1, Move: event})
 	case !found:
 		return m
 	case change.Action == protocol.Admit && member.Removed:
-		member.Name, member.Role, member.Removed = change.Name, change.Role, false
+		member.Name, member.Role, member.Removed, member.Confirmed = change.Name, change.Role, false, event.HLC
 	case change.Action == protocol.Rename:
 		member.Name = change.Name
 	case change.Action == protocol.SetRole:
-		member.Role = change.Role
+		member.Role, member.Confirmed = change.Role, event.HLC
+	case change.Action == protocol.Confirm:
+		member.Confirmed = event.HLC
 	case change.Action == protocol.Remove:
-		member.Removed = true
+		return m.without(event)
 	}
 	changed := slices.Clone(m)
 	changed[member.Slot-1] = member

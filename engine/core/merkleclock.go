@@ -140,7 +140,7 @@ func (c *MerkleClock) admits(event *protocol.Event, past Vector) bool {
 }
 
 func (c *MerkleClock) index(entry *Entry) {
-	if entry.Member != nil && entry.Member.Action == protocol.Admit {
+	if entry.Member != nil && entry.Member.Admits() {
 		c.admissions[entry.Member.Device] = append(c.admissions[entry.Member.Device], entry.Dot)
 	}
 	c.marks.add(entry)

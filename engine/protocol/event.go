@@ -84,6 +84,10 @@ const (
 	Rename  MemberAction = "rename"
 	SetRole MemberAction = "role"
 	Remove  MemberAction = "remove"
+	// Move gives the author's role to the new key of a copy of its folder. The author stays a member.
+	Move MemberAction = "move"
+	// Confirm is an owner's acceptance of a member whose folder was copied.
+	Confirm MemberAction = "confirm"
 )
 
 // Membership is a change to the member list.
@@ -93,6 +97,9 @@ type Membership struct {
 	Name   string       `cbor:"3,keyasint,omitempty"`
 	Role   Role         `cbor:"4,keyasint,omitempty"`
 }
+
+// Admits reports whether the change brings its device onto the list.
+func (m *Membership) Admits() bool { return m.Action == Admit || m.Action == Move }
 
 // Compare puts events in the total order: by clock, then author, then id.
 func (e *Event) Compare(other *Event) int {
@@ -171,11 +178,11 @@ func (m *Membership) valid() bool {
 	switch m.Action {
 	case Admit:
 		return named && m.Role.Valid()
-	case Rename:
+	case Rename, Move:
 		return named
 	case SetRole:
 		return m.Role.Valid()
 	default:
-		return m.Action == Remove
+		return m.Action == Remove || m.Action == Confirm
 	}
 }

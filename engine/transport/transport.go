@@ -103,6 +103,7 @@ const (
 	ServiceMembership
 	ServiceNearby
 	ServiceRemoval
+	ServiceIntroduction
 )
 
 // Stream is an ordered, encrypted, two-way byte stream. Close delivers what was
