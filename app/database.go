@@ -37,10 +37,13 @@ func (d *Device) openDatabase(name string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	node, err := engine.OpenNode(d.nodeConfig(d.path(name), info.Repo, name))
+	config := d.nodeConfig(d.path(name), info.Repo, name)
+	config.FormerSigners = d.formerSigners
+	node, err := engine.OpenNode(config)
 	if err != nil {
 		return nil, err
 	}
+	d.noteSharedKey(node)
 	db := &Database{Node: node, Console: console.New(node.DB()), device: d, grid: grid.New(), stop: func() {}}
 	if d.Paused() {
 		node.Pause()
@@ -88,6 +91,7 @@ func run(node *engine.Node, log *slog.Logger) (stop func()) {
 
 func (db *Database) close() error {
 	db.stop()
+	db.device.noteSharedKey(db.Node)
 	return db.Close()
 }
 

@@ -32,6 +32,8 @@ type Device struct {
 	network  *network
 	mysql    *mysqlPort
 	nearby   *nearby.Service
+	// formerSigners are the keys that this folder had before it took one of its own.
+	formerSigners []protocol.Signer
 
 	// changing is held while databases come, go, are renamed or paused, so that no two such changes cross.
 	changing sync.Mutex
@@ -99,11 +101,11 @@ func (d *Device) load() (err error) {
 	if d.settings, err = loadSettings(filepath.Join(d.dir, settingsFile)); err != nil {
 		return err
 	}
-	if d.signer, err = engine.LoadSigner(filepath.Join(d.dir, keyFile)); err != nil {
-		return err
-	}
 	if err := sweepScratch(d.dir); err != nil {
 		d.log.Warn("cannot clear the scratch folder", "error", err)
+	}
+	if err := d.loadKeys(); err != nil {
+		return err
 	}
 	d.network = &network{signer: d.signer, settings: d.settings, log: d.log}
 	d.mysql = &mysqlPort{settings: d.settings}

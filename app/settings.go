@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"sync"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
 // settings is what a device remembers between runs.
@@ -22,6 +24,8 @@ type settings struct {
 	MySQLAddress  string            `json:"mysqlAddress,omitempty"`
 	MySQLPassword string            `json:"mysqlPassword,omitempty"`
 	Preferences   map[string]string `json:"preferences,omitempty"`
+	// SharedKey is a device key that another copy of this folder uses too.
+	SharedKey protocol.DeviceID `json:"sharedKey,omitzero"`
 }
 
 // settingsStore keeps settings and their file alike.

@@ -87,7 +87,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	}{
 		{"Databases:", []*cobra.Command{in.create(), in.list(), in.rename(), in.leave(), in.delete(), in.backup(), in.restore(), in.check()}},
 		{"Data:", []*cobra.Command{in.sql(), in.mysqlURL(), in.importFile(), in.export()}},
-		{"Sharing:", []*cobra.Command{in.serve(), in.invite(), in.join(), in.members(), in.remove(), in.pause(), in.resume(), in.sync()}},
+		{"Sharing:", []*cobra.Command{in.serve(), in.invite(), in.join(), in.members(), in.remove(), in.confirm(), in.pause(), in.resume(), in.sync()}},
 		{"Review:", []*cobra.Command{in.showStatus(), in.log(), in.revert(), in.conflicts(), in.resolve()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

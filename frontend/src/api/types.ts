@@ -468,6 +468,8 @@ export interface MemberStatus {
   lastSync: Time;
   /** Changes that we have and this member lacks. */
   outstanding: number;
+  /** Its folder was copied, and an owner can confirm it by setting the role that it has. */
+  unconfirmed?: boolean;
 }
 
 export interface Problem {
