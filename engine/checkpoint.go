@@ -108,7 +108,7 @@ func (n *Node) checkpoint(step advance) (time.Duration, error) {
 	if err := n.inspect(func(replica *core.Replica) error { return n.spoil(n.gather(replica, step, &w)) }); err != nil {
 		return 0, err
 	}
-	err := n.save(w)
+	err := catching(func() error { return n.save(w) })
 	n.report(problemStorage, err)
 	if err != nil {
 		return 0, err

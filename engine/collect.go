@@ -16,7 +16,8 @@ func (n *Node) collectGarbage() {
 		if !n.store.NeedsGC() {
 			continue
 		}
-		if err := n.store.GC(n.ctx, n.liveRoots); err != nil && !errors.Is(err, store.ErrBusy) && n.ctx.Err() == nil {
+		err := catching(func() error { return n.store.GC(n.ctx, n.liveRoots) })
+		if err != nil && !errors.Is(err, store.ErrBusy) && n.ctx.Err() == nil {
 			n.config.Logger.Warn("garbage collection failed, and will be tried again", "error", err)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -76,6 +77,13 @@ func (n *Node) pullFor(current *session, device DeviceID) {
 			return
 		}
 		n.noteRejected(err)
+		// These will not have passed by the next heartbeat, which would ask again.
+		if full := errors.Is(err, syscall.ENOSPC); full || errors.Is(err, protocol.ErrMalformed) {
+			if full {
+				n.report(problemStorage, err)
+			}
+			sleep(current.ctx, faultRetry)
+		}
 	}
 }
 
@@ -189,9 +197,19 @@ func (n *Node) absorb(ctx context.Context, from DeviceID, answer pulled, progres
 			return false, err
 		}
 	}
-	if join := n.rehearse(answer); join != nil {
+	join, err := n.rehearse(answer)
+	switch {
+	case errors.Is(err, core.ErrNotReady):
+		return false, nil
+	case errors.Is(err, protocol.ErrMalformed):
+		for _, event := range answer.events {
+			n.inbox.forget(event.ID)
+		}
+		return false, err
+	case join != nil:
 		answer.commits = append(answer.commits, join)
 	}
+	// Any other failure of the rehearsal happens again here, where it is reported.
 	err = n.update(func(replica *core.Replica) error {
 		if whole, err = n.addPulled(answer); !whole {
 			return err
@@ -204,18 +222,21 @@ func (n *Node) absorb(ctx context.Context, from DeviceID, answer pulled, progres
 	return whole, err
 }
 
-// rehearse works out the join that an answer leads to without holding up
-// writers. On any failure it returns nil, and the heal itself will report it.
-func (n *Node) rehearse(answer pulled) *protocol.Commit {
+// rehearse tries an answer on a copy of the replica. So a long join holds up no
+// writer, and a malformed answer spoils nothing.
+func (n *Node) rehearse(answer pulled) (join *protocol.Commit, err error) {
 	var rehearsal *core.Rehearsal
-	if len(answer.commits) == 0 || n.inspect(func(replica *core.Replica) error {
+	if err := n.inspect(func(replica *core.Replica) error {
 		rehearsal = replica.Rehearse()
 		return nil
-	}) != nil {
-		return nil
+	}); err != nil {
+		return nil, err
 	}
-	join, _ := rehearsal.Join(answer.events, answer.commits)
-	return join
+	err = catching(func() error {
+		join, err = rehearsal.Join(answer.events, answer.commits)
+		return err
+	})
+	return join, err
 }
 
 func (n *Node) addPulled(answer pulled) (whole bool, err error) {

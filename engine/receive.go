@@ -18,6 +18,9 @@ const (
 	maxOrphanBytes = 64 << 20
 )
 
+// maxUnready bounds the missing events that freshness keeps count of.
+const maxUnready = 50_000
+
 // arrival is a pushed event whose signature has been checked.
 type arrival struct {
 	event  *protocol.Event
@@ -65,7 +68,9 @@ func (b *inbox) expect(events ...*protocol.Event) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, event := range events {
-		b.unready[event.ID] = event
+		if len(b.unready) < maxUnready {
+			b.unready[event.ID] = &protocol.Event{ID: event.ID, Author: event.Author, HLC: event.HLC, Change: protocol.Change{Tables: event.Tables}}
+		}
 	}
 }
 
@@ -120,7 +125,7 @@ func (n *Node) fetch(ctx context.Context, prefer DeviceID, hashes []Hash, progre
 	if progress == nil {
 		progress = func(int64) {}
 	}
-	return n.store.Fetch(ctx, n.swarm, prefer, hashes, progress)
+	return catching(func() error { return n.store.Fetch(ctx, n.swarm, prefer, hashes, progress) })
 }
 
 // receiveEvents adds all queued events at once. Each may sort before our own

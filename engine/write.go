@@ -90,6 +90,7 @@ func (n *Node) describe(ctx context.Context, event *protocol.Event) error {
 
 func (n *Node) commitWaiting() {
 	var batch []*write
+	durable := false
 	_ = n.repair() // if it fails, so does the update
 	err := n.update(func(replica *core.Replica) error {
 		batch = n.writes.drain()
@@ -101,6 +102,7 @@ func (n *Node) commitWaiting() {
 		if err := n.journalUnsaved(batch); err != nil {
 			return fmt.Errorf("the change was not saved: %w", err)
 		}
+		durable = true
 		for _, w := range batch {
 			if w.push != nil {
 				n.broadcastEvent(w.push)
@@ -108,6 +110,10 @@ func (n *Node) commitWaiting() {
 		}
 		return nil
 	})
+	if err != nil && durable {
+		// The writes will appear, so their callers must not be told to try again. The fault shows in Status.
+		_, err = n.repair(), nil
+	}
 	if err != nil && batch == nil {
 		batch = n.writes.drain()
 	}
