@@ -65,7 +65,7 @@ func (d *Device) Restore(ctx context.Context, backup string) (database *Database
 		}
 		config := d.nodeConfig(dir, info.Repo, tidyName(name))
 		config.Signer = maker
-		if maker.Device() == d.signer.Device() {
+		if d.hasHeld(maker.Device()) {
 			err = check(ctx, config)
 		} else {
 			dir = filepath.Join(scratch, "ours")

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/doltswarm/doltswarm/engine"
+	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
 // When two copies of a data folder share a key, one of them takes a new one. The
@@ -58,6 +60,11 @@ func (d *Device) replaceKey() error {
 		return err
 	}
 	return move(next, current)
+}
+
+// hasHeld reports whether a key is this device's, or was before it took one of its own.
+func (d *Device) hasHeld(key protocol.DeviceID) bool {
+	return key == d.signer.Device() || slices.ContainsFunc(d.formerSigners, func(former protocol.Signer) bool { return former.Device() == key })
 }
 
 // noteSharedKey asks for a new key at the next start, if a database has met another copy of this folder.

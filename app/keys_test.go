@@ -94,3 +94,21 @@ func TestAKeyChangeThatWasCutShortIsFinished(t *testing.T) {
 	_, err = serve(t, t.TempDir()).Join(t.Context(), invite.Code(), func(engine.JoinProgress) {})
 	require.ErrorContains(t, err, "does not know it")
 }
+
+func TestAnEditorsBackupOutlivesItsKey(t *testing.T) {
+	office := create(t, serve(t, t.TempDir()), "CREATE TABLE t (id INT PRIMARY KEY)")
+	code, err := office.Invite(engine.InviteOptions{Role: protocol.Editor})
+	require.NoError(t, err)
+	van, backup := serve(t, t.TempDir()), filepath.Join(t.TempDir(), "backup")
+	db, err := van.Join(t.Context(), code, func(engine.JoinProgress) {})
+	require.NoError(t, err)
+	require.NoError(t, db.Backup(t.Context(), backup))
+	require.NoError(t, van.Delete("stock"))
+	require.NoError(t, van.settings.update(func(s *settings) { s.SharedKey = db.Device() }))
+	require.NoError(t, van.Close())
+
+	db, err = serve(t, van.Dir()).Restore(t.Context(), backup)
+	require.NoError(t, err)
+	exec(t, db, "INSERT INTO t VALUES (1)")
+	eventually(t, func() bool { return query(t, office, "SELECT * FROM t") == "1" })
+}
