@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,12 @@ import (
 
 // doltFolder is where a node's folder keeps the data.
 const doltFolder = "data"
+
+// Opening a database writes a little. On a full disk, the reserve is given up to make room for that.
+const (
+	reserveFile  = "reserve"
+	reserveBytes = 256 << 10
+)
 
 // Info identifies the database in a folder.
 type Info struct {
@@ -82,7 +89,32 @@ func openFolder(dir string) (folder, error) {
 	if err != nil {
 		return folder{}, err
 	}
-	f := folder{lock: lock}
+	f, err := openFiles(dir)
+	if eventlog.DiskFull(err) && os.Remove(filepath.Join(dir, reserveFile)) == nil {
+		f, err = openFiles(dir)
+	}
+	if eventlog.ReadOnly(err) {
+		err = fmt.Errorf("the folder is read-only: allow writing, or copy it to a disk that can be written (%w)", err)
+	}
+	if err != nil {
+		return folder{}, errors.Join(fmt.Errorf("opening %s: %w", dir, err), lock.Close())
+	}
+	f.lock = lock
+	keepReserve(dir)
+	return f, nil
+}
+
+// keepReserve takes as much of the reserve as there is room for. Its bytes are random, so that no file system shrinks it.
+func keepReserve(dir string) {
+	path := filepath.Join(dir, reserveFile)
+	if info, err := os.Stat(path); err != nil || info.Size() < reserveBytes {
+		filler := make([]byte, reserveBytes)
+		_, _ = rand.Read(filler)              // documented never to fail
+		_ = os.WriteFile(path, filler, 0o600) // the next start tries again
+	}
+}
+
+func openFiles(dir string) (f folder, err error) {
 	// The log comes first, because it refuses a folder of a newer format.
 	f.log, err = eventlog.Open(dir)
 	if err == nil {
@@ -91,11 +123,8 @@ func openFolder(dir string) (folder, error) {
 	if err == nil {
 		f.store, err = store.Open(context.Background(), filepath.Join(dir, doltFolder))
 	}
-	if eventlog.ReadOnly(err) {
-		err = fmt.Errorf("the folder is read-only: allow writing, or copy it to a disk that can be written (%w)", err)
-	}
 	if err != nil {
-		return folder{}, errors.Join(fmt.Errorf("opening %s: %w", dir, err), f.close())
+		return folder{}, errors.Join(err, f.close())
 	}
 	return f, nil
 }
@@ -111,5 +140,8 @@ func (f folder) close() error {
 	if f.log != nil {
 		errs = append(errs, f.log.Close())
 	}
-	return errors.Join(append(errs, f.lock.Close())...)
+	if f.lock != nil {
+		errs = append(errs, f.lock.Close())
+	}
+	return errors.Join(errs...)
 }

@@ -75,10 +75,10 @@ func Open(dir string) (*Log, error) {
 	return &Log{db: db}, nil
 }
 
-// OpenToRead opens the log in dir, also on a disk that cannot be written.
+// OpenToRead opens the log in dir, also on a disk that is full or read-only.
 func OpenToRead(dir string) (*Log, error) {
 	log, err := Open(dir)
-	if !ReadOnly(err) {
+	if !ReadOnly(err) && !DiskFull(err) {
 		return log, err
 	}
 	// Without this promise SQLite would want to make side files.

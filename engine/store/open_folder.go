@@ -83,6 +83,10 @@ func (f *folder) openChunks(ctx context.Context) (*nbs.GenerationalNBS, error) {
 	warn := func(err error) { slog.Debug("dropped the torn end of Dolt's journal", "error", err) }
 	newGen, err := nbs.NewLocalJournalingStoreWithOptions(ctx, version, f.path(newGenPath), quota, false, warn,
 		nbs.JournalingStoreOptions{FailOnLockTimeout: true})
+	if err != nil && !errors.Is(err, nbs.ErrDatabaseLocked) {
+		// Dolt keeps its lock when it fails here, which would refuse every later try.
+		_ = os.Remove(f.path(newGenPath + "/LOCK"))
+	}
 	switch {
 	case errors.Is(err, nbs.ErrDatabaseLocked):
 		return nil, errors.Join(ErrLocked, oldGen.Close())
