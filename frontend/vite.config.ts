@@ -7,7 +7,7 @@ export default defineConfig({
   build: {
     target: ['chrome111', 'safari16.4'],
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 700,
+    chunkSizeWarningLimit: 900,
     reportCompressedSize: false,
   },
   test: { include: ['src/**/*.test.ts'] },

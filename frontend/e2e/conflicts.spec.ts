@@ -5,9 +5,11 @@ test('settles conflicts in every way, by keyboard and in bulk', async ({ start }
   const { desk, van, db } = await pair(start)
   const { page } = desk
   const each = (set: string) => [1, 2, 3, 4, 5, 6, 7].map((id) => `UPDATE items SET ${set} WHERE id = ${id}`).join(';')
-  await apart(van, async () => {
+  await apart(van, desk, async () => {
     await desk.sql(db, each("unit = 'desk'"))
+    await desk.sql(db, 'UPDATE items SET reorder_at = 1 WHERE id = 60')
     await van.sql(db, each("unit = 'van'"))
+    await van.sql(db, "UPDATE items SET unit = 'later' WHERE id = 2")
   })
   const units = async () => (await van.sql(db, 'SELECT unit FROM items WHERE id <= 7 ORDER BY id'))?.flat()
   const select = async (name: string) => {
@@ -27,7 +29,9 @@ test('settles conflicts in every way, by keyboard and in bulk', async ({ start }
   await settle(6)
 
   await select('Wood screw 5 x 60 mm')
+  await expect(page.getByRole('note')).toContainText('1 later change')
   await page.keyboard.press('t')
+  await desk.checkAccessibility('conflict-follower')
   await settle(5)
 
   await select('Hex bolt M8')
@@ -52,7 +56,7 @@ test('settles conflicts in every way, by keyboard and in bulk', async ({ start }
   await desk.submit('Take parked')
   await expect(page.getByText('No conflicts')).toBeVisible()
   await desk.checkAccessibility('conflicts-none')
-  await expect.poll(units).toEqual(['desk', 'van', 'both', 'van', 'sql', 'van', 'van'])
+  await expect.poll(units).toEqual(['desk', 'later', 'both', 'van', 'sql', 'van', 'van'])
 
   await page.getByText('Settled', { exact: true }).click()
   await select('Wood screw 4 x 30 mm')
@@ -67,7 +71,7 @@ test('explains clashes with a rule, a deletion and a design, and refuses what wo
 }) => {
   const { desk, van, db } = await pair(start)
   const { page } = desk
-  await apart(van, async () => {
+  await apart(van, desk, async () => {
     await desk.sql(
       db,
       "UPDATE items SET sku = 'X-1' WHERE id = 1; DELETE FROM items WHERE id = 9; ALTER TABLE suppliers DROP COLUMN town",

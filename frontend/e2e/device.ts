@@ -52,6 +52,11 @@ export class Device {
     this.host.kill('SIGCONT')
   }
 
+  /** Waits until no change is tentative. Which side of a clash is parked depends on it. */
+  async finalized() {
+    await expect.poll(async () => (await this.call('Databases'))[0]?.status?.tentative).toBe(0)
+  }
+
   get freshness() {
     return this.page.getByTestId('freshness')
   }
@@ -189,9 +194,10 @@ export async function pair(start: (name: string) => Promise<Device>) {
 }
 
 /** Runs `work` while one device is paused, then lets it catch up. */
-export async function apart(device: Device, work: () => Promise<unknown>) {
-  await device.call('Pause')
+export async function apart(away: Device, staying: Device, work: () => Promise<unknown>) {
+  await away.call('Pause')
   await work()
-  await device.call('Resume')
-  await expect(device.freshness).toHaveAttribute('data-state', 'synced')
+  for (const device of [away, staying]) await device.finalized()
+  await away.call('Resume')
+  await expect(away.freshness).toHaveAttribute('data-state', 'synced')
 }

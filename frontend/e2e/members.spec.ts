@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test'
 import { pair, test } from './device'
 
-test('pauses, and renames, promotes and removes a member', async ({ start }) => {
+test('pauses, repairs, and renames, promotes and removes a member', async ({ start }) => {
   const { desk, van, db } = await pair(start)
   const { page, dialog } = desk
   await desk.show('Members')
@@ -20,6 +20,15 @@ test('pauses, and renames, promotes and removes a member', async ({ start }) => 
   await expect(van.cell(1, 'unit')).toHaveText('box')
   await van.button('Resume syncing').click()
   await expect(van.cell(1, 'unit')).toHaveText('bag')
+
+  await van.button('All databases').click()
+  await van.menu(`Options for ${db}`, 'Repair')
+  await van.submit('Repair')
+  await expect(van.page.getByText(`${db} is repaired`)).toBeVisible()
+  await van.button('Dismiss').click()
+  await van.page.getByRole('list', { name: 'Databases' }).getByText(db, { exact: true }).click()
+  await expect(van.cell(1, 'unit')).toHaveText('bag')
+  await expect(van.freshness).toHaveAttribute('data-state', 'synced')
 
   await desk.menu('Options for Van 2', 'Rename')
   await dialog.getByLabel('Name').fill('Van 3')

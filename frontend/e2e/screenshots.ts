@@ -7,7 +7,7 @@ test('takes the pictures for the docs', async ({ start }) => {
   const { desk, van, db } = await pair(start)
   const { page } = desk
   const shoot = async (name: string) => {
-    await page.mouse.move(640, 2)
+    await page.mouse.move(800, 2)
     await page.screenshot({ path: join(FRONTEND, '../docs/images', `${name}.png`) })
   }
   const store = await start('Yard')
@@ -16,7 +16,7 @@ test('takes the pictures for the docs', async ({ start }) => {
   await store.edit(6, 'quantity', '+40')
   await expect(van.cell(6, 'quantity')).toHaveText('43')
 
-  await apart(van, async () => {
+  await apart(van, desk, async () => {
     await desk.edit(3, 'quantity', '36')
     await van.edit(11, 'quantity', '--2')
     await store.edit(8, 'unit_cost', '6.40')

@@ -63,6 +63,7 @@ test('two laptops share a database, work apart, and settle a conflict', async ({
     await a.freshness.click()
     await a.checkAccessibility('offline')
     await a.page.keyboard.press('Escape')
+    await a.finalized()
 
     a.sleep()
     b.wake()
@@ -72,7 +73,7 @@ test('two laptops share a database, work apart, and settle a conflict', async ({
     await b.edit(3, second, 'Cell of B')
     await b.edit(4, first, 'Said B')
     await expect(b.freshness).toContainText('3 changes only here')
-    await expect.poll(async () => (await b.call('Status', db)).tentative).toBe(0)
+    await b.finalized()
   })
 
   await test.step('all merges but one change', async () => {
@@ -87,7 +88,7 @@ test('two laptops share a database, work apart, and settle a conflict', async ({
       await expect(device.page.getByRole('img', { name: 'In a conflict' })).toHaveCount(1)
     }
     await b.checkAccessibility('tables-parked')
-    await b.button('Review 1 conflict').click()
+    await b.button('Review conflicts').click()
     await a.show('Conflicts')
     for (const { page } of [a, b]) {
       await expect(page.getByRole('row', { name: first }).getByRole('cell')).toHaveText([base, 'Said A', 'Said B'])

@@ -62,6 +62,7 @@ test('edits with typed editors, the keyboard and the clipboard', async ({ start 
     await desk.checkAccessibility('new-row')
     await keyboard.type('Ladder\n')
     await expect(page.getByText('61 rows')).toBeVisible()
+    await expect(page.getByRole('img', { name: 'New row' })).toBeInViewport()
     await desk.cell(61, 'name').click({ button: 'right' })
     await desk.checkAccessibility('cell-menu')
     await page.getByRole('menuitem', { name: 'Delete 1 row' }).click()
@@ -98,7 +99,7 @@ test('a colleague’s changes never disturb typing, and amounts add up', async (
   await desk.submit('Save mine')
   await expect.poll(() => van.sql(db, "SELECT id FROM items WHERE name = 'Typed on'")).toEqual([['3']])
 
-  await apart(van, async () => {
+  await apart(van, desk, async () => {
     await desk.edit(1, 'quantity', '+5')
     await van.edit(1, 'quantity', '--2')
   })
@@ -185,6 +186,9 @@ test('reaches every row of a table that is taller than a browser allows', async 
       scroller.scrollTo({ top: (scroller.scrollHeight - scroller.clientHeight) / 2 })
     })
   await expect(desk.cell(rows / 2, 'n')).toHaveText(String(rows / 2))
+  await expect(desk.cell(rows / 2, 'n')).toBeInViewport()
+  await desk.show('Members')
+  await desk.show('Tables')
   await expect(desk.cell(rows / 2, 'n')).toBeInViewport()
   expect(await desk.page.getByRole('row').count()).toBeLessThan(50)
 })

@@ -19,6 +19,8 @@ import { useVirtualRows } from './useVirtualRows'
 
 const ROW_HEIGHT = 30
 const HEADER_HEIGHT = 34
+/** Keeps the last row clear of a scrollbar that is drawn over the content. */
+const FOOT_HEIGHT = 12
 const OVERSCAN_WIDTH = 800
 
 export interface GridColumn {
@@ -65,7 +67,7 @@ export function Grid({ gridRef, editor, ...props }: Props) {
   const [scroller, setScroller] = useState<HTMLDivElement | null>(null)
   const [resized, setResized] = useState<ReadonlyMap<string, number>>(new Map())
   const dragging = useRef(false)
-  const view = useVirtualRows(scroller, rowCount, ROW_HEIGHT, HEADER_HEIGHT)
+  const view = useVirtualRows(scroller, rowCount, ROW_HEIGHT, HEADER_HEIGHT + FOOT_HEIGHT)
   const { anchor, focus } = selection
   const range = bounds(selection)
 
@@ -94,11 +96,12 @@ export function Grid({ gridRef, editor, ...props }: Props) {
   })
   useEffect(() => revealFocus(), [revealKey])
 
-  // A bar that opens under the grid must not cover the row that it is about.
+  // The selected row stays in view when a bar opens under the grid, or a row is added above the last.
   const keepInView = useEffectEvent(() => {
     if (view.viewport > 0 && view.indexes.includes(focus.row)) view.revealRow(focus.row)
   })
-  useEffect(() => keepInView(), [view.viewport])
+  const lastRowSelected = focus.row === rowCount - 1 && rowCount
+  useEffect(() => keepInView(), [view.viewport, lastRowSelected])
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== event.currentTarget) return
@@ -120,7 +123,9 @@ export function Grid({ gridRef, editor, ...props }: Props) {
         dragging.current = event.button === 0
         onSelect(event.shiftKey ? { anchor, focus: to } : { anchor: from, focus: to })
       },
-      onMouseEnter: (event: MouseEvent) => {
+      onMouseEnter: (event: MouseEvent<HTMLElement>) => {
+        const cell = event.currentTarget
+        cell.title = cell.scrollWidth > cell.clientWidth ? cell.textContent : ''
         dragging.current &&= event.buttons === 1
         if (dragging.current) onSelect({ anchor, focus: to })
       },
@@ -154,7 +159,7 @@ export function Grid({ gridRef, editor, ...props }: Props) {
         aria-multiselectable
         aria-activedescendant={anchorDrawn ? id : undefined}
         className={classes.grid}
-        style={{ width }}
+        style={{ width, paddingBottom: FOOT_HEIGHT }}
         onKeyDown={onKeyDown}
         onMouseUp={() => (dragging.current = false)}
         onContextMenu={onContextMenu}

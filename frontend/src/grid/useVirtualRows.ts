@@ -27,10 +27,15 @@ export function useVirtualRows(element: HTMLElement | null, count: number, rowHe
     scrollTo(top + event.deltaY)
   })
 
+  // An element loses its scroll position while its screen is hidden.
+  const restore = useEffectEvent(() => element?.scrollTo({ top: view.scrollTop, left: view.left }))
+
   useLayoutEffect(() => {
     if (!element) return
+    restore()
     const measure = () => {
       const { scrollTop, scrollLeft: left, clientWidth: width, clientHeight: height } = element
+      if (width === 0) return
       setView((old) => ({ scrollTop, left, width, height, exact: old.scrollTop === scrollTop ? old.exact : NaN }))
     }
     const observer = new ResizeObserver(measure)

@@ -6,7 +6,7 @@ import { backUp } from '../screens/start/actions'
 import { exportData, importFile } from '../screens/transfer/actions'
 import { CopyButton } from '../ui/buttons'
 import { openDialog } from '../ui/dialogs'
-import { ErrorNote } from '../ui/errors'
+import { ErrorNote, messageOf, wasCancelled } from '../ui/errors'
 import { runJob, tell } from '../ui/jobs'
 import { useDatabase } from './navigation'
 import classes from './Shell.module.css'
@@ -41,7 +41,10 @@ function MySQLAddress({ db }: { db: string }) {
 
 function check(db: string) {
   void runJob('Checking the database', 'The check found a problem', async (job) => {
-    await backend.Check(job, db)
+    await backend.Check(job, db).catch((error: unknown) => {
+      if (wasCancelled(error)) throw error
+      throw new Error(`${messageOf(error)} Repair is in this database’s menu under All databases.`)
+    })
     tell('The data and its history are intact.')
   })
 }

@@ -4,8 +4,12 @@ import { Activity, lazy, memo, Suspense, useMemo, useState } from 'react'
 import { setPreference, usePreference } from '../api/preferences'
 import type { MenuAction, Status } from '../api/types'
 import { usePushed } from '../api/usePushed'
+import { ConflictsScreen } from '../screens/conflicts/ConflictsScreen'
+import { HistoryScreen } from '../screens/history/HistoryScreen'
 import { invite } from '../screens/members/InviteDialog'
+import { MembersScreen } from '../screens/members/MembersScreen'
 import { backUp, closeDatabase } from '../screens/start/actions'
+import { TablesScreen } from '../screens/tables/TablesScreen'
 import { exportData, importFile } from '../screens/transfer/actions'
 import { IconButton } from '../ui/buttons'
 import { ErrorBoundary } from '../ui/errors'
@@ -17,17 +21,18 @@ import { FreshnessIndicator } from './FreshnessIndicator'
 import { DatabaseContext, StatusContext, type OpenDatabase, type Route, type Screen } from './navigation'
 import classes from './Shell.module.css'
 
+// Only SQL is heavy. Loading a screen lazily delays its first showing by some 300 ms.
 const SCREENS = [
-  { id: 'tables', label: 'Tables', Icon: Table2, View: lazy(() => import('../screens/tables/TablesScreen')) },
+  { id: 'tables', label: 'Tables', Icon: Table2, View: TablesScreen },
   { id: 'sql', label: 'SQL', Icon: SquareTerminal, View: lazy(() => import('../screens/sql/SqlScreen')) },
-  { id: 'history', label: 'History', Icon: GitFork, View: lazy(() => import('../screens/history/HistoryScreen')) },
+  { id: 'history', label: 'History', Icon: GitFork, View: HistoryScreen },
   {
     id: 'conflicts',
     label: 'Conflicts',
     Icon: Inbox,
-    View: lazy(() => import('../screens/conflicts/ConflictsScreen')),
+    View: ConflictsScreen,
   },
-  { id: 'members', label: 'Members', Icon: Users, View: lazy(() => import('../screens/members/MembersScreen')) },
+  { id: 'members', label: 'Members', Icon: Users, View: MembersScreen },
 ] as const
 
 const screenNamed = (name: string) => SCREENS.find(({ id }) => id === name)?.id
@@ -102,7 +107,7 @@ export function DatabaseWindow({ db, status }: { db: string; status: Status }) {
           <span className="spacer" />
           <FreshnessIndicator />
           {self?.role === 'owner' && (
-            <Button flex="none" leftSection={<UserPlus />} onClick={() => invite(db)}>
+            <Button className={classes.invite} flex="none" leftSection={<UserPlus />} onClick={() => invite(db)}>
               Invite
             </Button>
           )}

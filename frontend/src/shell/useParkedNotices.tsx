@@ -1,7 +1,6 @@
 import { Button, Stack } from '@mantine/core'
 import { notifications } from '@mantine/notifications'
 import { usePushed } from '../api/usePushed'
-import { count } from '../ui/words'
 import { openDatabase } from '../screens/start/actions'
 
 /** Tells the person when a change of theirs is parked, whichever database is open. */
@@ -14,7 +13,7 @@ export function useParkedNotices() {
       notifications.hide(id)
       void openDatabase(database, 'conflicts')
     }
-    const notice = {
+    notifications.show({
       id,
       color: 'yellow',
       autoClose: false,
@@ -23,12 +22,10 @@ export function useParkedNotices() {
         <Stack gap="xs" align="flex-start">
           It clashes with someone else’s. Nothing is lost: it waits for anyone to review it.
           <Button variant="default" onClick={review}>
-            Review {count(status.conflicts, 'conflict')}
+            Review conflicts
           </Button>
         </Stack>
       ),
-    }
-    notifications.show(notice)
-    notifications.update(notice)
+    })
   })
 }

@@ -8,6 +8,8 @@ import { ColumnValue } from './Value'
 import { count } from './words'
 
 const STEP = 10
+/** The headings of columns that say what a row is, best first. */
+const NAMING = [/name|title/i, /description|item|product/i, /./]
 
 /** Shows a table's values as its columns do, and names its rows. */
 export function useDiffValues(diff: TableDiff) {
@@ -19,7 +21,7 @@ export function useDiffValues(diff: TableDiff) {
     column: design.find((each) => each.name === name),
   }))
   const texts = columns.filter(({ column }) => column?.kind === 'text')
-  const naming = texts.find(({ name }) => /name|title|item|product/i.test(name)) ?? texts[0]
+  const naming = NAMING.flatMap((words) => texts.filter(({ name }) => words.test(name)))[0]
   const nameOf = ({ base, current, changed }: RowDiff) =>
     naming && (base ?? current ?? changed)?.[naming.index]?.slice(0, 80)
   return {

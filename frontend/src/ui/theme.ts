@@ -41,7 +41,10 @@ export const theme = createTheme({
       },
       styles: { title: { fontWeight: 650, fontSize: '1.0625rem', overflowWrap: 'anywhere' } },
     },
-    Notification: { defaultProps: { withBorder: true, closeButtonProps: { 'aria-label': 'Dismiss' } } },
+    Notification: {
+      styles: { description: { color: 'var(--mantine-color-text)', overflowWrap: 'anywhere' } },
+      defaultProps: { withBorder: true, closeButtonProps: { 'aria-label': 'Dismiss' } },
+    },
   },
 })
 

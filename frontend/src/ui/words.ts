@@ -10,14 +10,13 @@ export function and(names: string[]): string {
   return list.format(names)
 }
 
-/** How long ago something was. It rounds to the nearest unit. */
-export function ago(time: string | number, now: number): string {
-  const seconds = (now - new Date(time).getTime()) / 1000
-  if (seconds < 10) return 'just now'
-  if (seconds < 59.5) return `${Math.round(seconds)} s ago`
-  if (seconds < 59.5 * 60) return `${Math.round(seconds / 60)} min ago`
-  if (seconds < 47.5 * 3600) return `${Math.round(seconds / 3600)} h ago`
-  return `${count(Math.round(seconds / 86400), 'day')} ago`
+/** How long ago something was, in its largest whole unit, as the engine's summaries say it. */
+export function ago(time: string, now: number): string {
+  const seconds = (now - Date.parse(time)) / 1000
+  if (seconds < 60) return `${Math.max(1, Math.floor(seconds))} s ago`
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ago`
+  if (seconds < 2 * 86400) return `${Math.floor(seconds / 3600)} h ago`
+  return `${Math.floor(seconds / 86400)} days ago`
 }
 
 const dateAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })

@@ -1,11 +1,11 @@
-import { Alert, Button, Group, Kbd, Radio, SimpleGrid, Stack, Text, Textarea, Title } from '@mantine/core'
+import { Alert, Anchor, Button, Group, Kbd, List, Radio, SimpleGrid, Stack, Text, Textarea, Title } from '@mantine/core'
 import { useDebouncedValue, useHotkeys } from '@mantine/hooks'
 import { keepPreviousData, useQuery } from '@tanstack/react-query'
 import { CircleCheck } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { backend } from '../../api/backend'
 import { logKey, refresh } from '../../api/queries'
-import type { Conflict, Resolution } from '../../api/types'
+import type { Conflict, EventInfo, Resolution } from '../../api/types'
 import { useDatabase } from '../../shell/navigation'
 import { MOD } from '../../ui/buttons'
 import { confirm } from '../../ui/dialogs'
@@ -30,6 +30,34 @@ const WAYS: { how: How; key: string; label: string; hint: string }[] = [
   { how: 'sql', key: 'S', label: 'Write SQL', hint: 'Settle it your own way' },
 ]
 
+const FOLLOWERS_LISTED = 10
+
+function Followers({ followers }: { followers: EventInfo[] }) {
+  const { go } = useDatabase()
+  return (
+    <Alert color="blue" p="sm" flex="none" role="note">
+      <b>Parked behind it: {count(followers.length, 'later change')} made on top of it.</b> Keeping the current data
+      discards these too. Taking the parked change applies those that fit.
+      <List mt={4}>
+        {followers.slice(0, FOLLOWERS_LISTED).map(({ id, authorName, message }) => (
+          <List.Item key={id}>
+            <Anchor
+              component="button"
+              inherit
+              c="inherit"
+              underline="always"
+              ta="start"
+              onClick={() => go({ screen: 'history', event: id })}
+            >
+              {authorName}: {message}
+            </Anchor>
+          </List.Item>
+        ))}
+      </List>
+    </Alert>
+  )
+}
+
 function Story({ conflict, children }: { conflict: Conflict; children: ReactNode }) {
   const { summary, clash, followers, statements, settledBy } = conflict
   return (
@@ -44,12 +72,7 @@ function Story({ conflict, children }: { conflict: Conflict; children: ReactNode
       {!settledBy && clash.otherTable && clash.otherKey && (
         <OtherRow table={clash.otherTable} rowKey={clash.otherKey} />
       )}
-      {followers && followers.length > 0 && (
-        <Text c="dimmed">
-          With it: {count(followers.length, 'later change')} made on top of it. Those that no longer clash are applied
-          when it is settled.
-        </Text>
-      )}
+      {followers && followers.length > 0 && <Followers followers={followers} />}
       <Statements statements={statements} />
     </>
   )

@@ -59,7 +59,7 @@ function Nothing({ settled }: { settled: boolean }) {
   )
 }
 
-export default function ConflictsScreen() {
+export function ConflictsScreen() {
   const { db, route, go } = useDatabase()
   const [tab, setTab] = useState('open')
   const [shown, setShown] = useState(STEP)

@@ -62,10 +62,15 @@ export function EventGraph({ events, members, filtered, selected, onSelect }: Pr
   const x = (lane: number) => (lane + 0.5) * laneWidth
   const y = (row: number) => (row - view.first + 1) * ROW_HEIGHT
   function path({ from, to, along }: Edge) {
-    const bend = Math.min(ROW_HEIGHT, y(to.row) - y(from.row))
-    const start = along === 'from' ? y(to.row) - bend : y(from.row)
-    const middle = start + bend / 2
-    return `M${x(from.lane)} ${y(from.row)}V${start}C${x(from.lane)} ${middle} ${x(to.lane)} ${middle} ${x(to.lane)} ${start + bend}V${y(to.row)}`
+    const [top, bottom] = [y(from.row), y(to.row)]
+    const run =
+      along === 'between' ? x(to.lane + (from.lane < to.lane ? -0.35 : 0.35)) : x((along === 'from' ? from : to).lane)
+    const bend = Math.min(ROW_HEIGHT, bottom - top)
+    const curve = (x1: number, x2: number, start: number) =>
+      `V${start}C${x1} ${start + bend / 2} ${x2} ${start + bend / 2} ${x2} ${start + bend}`
+    const leave = along === 'from' ? '' : curve(x(from.lane), run, top)
+    const arrive = along === 'to' ? '' : curve(run, x(to.lane), bottom - bend)
+    return `M${x(from.lane)} ${top}${leave}${arrive}V${bottom}`
   }
 
   const selectedRow = wanted ?? events.find((event) => event.id === selected)
@@ -160,7 +165,9 @@ export function EventGraph({ events, members, filtered, selected, onSelect }: Pr
                 data-edge={edge.kind}
                 d={path(edge)}
                 fill="none"
-                stroke={edge.kind === 'join' ? 'var(--muted)' : colorOf(edge[edge.along].lane)}
+                stroke={
+                  edge.kind === 'join' ? 'var(--muted)' : colorOf((edge.along === 'to' ? edge.to : edge.from).lane)
+                }
                 strokeWidth={edge.kind === 'join' ? 1.5 : 2}
                 strokeDasharray={edge.kind === 'resolves' ? '4 4' : undefined}
               />

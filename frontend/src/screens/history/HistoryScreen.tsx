@@ -42,7 +42,7 @@ function Legend() {
   ))
 }
 
-export default function HistoryScreen() {
+export function HistoryScreen() {
   const { db, route, go } = useDatabase()
   const members = useStatus().members ?? []
   const tables = useSchema(db).data ?? []

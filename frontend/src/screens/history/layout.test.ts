@@ -26,6 +26,11 @@ it('draws a fork, its join and the resolution of the parked side', () => {
   ])
 })
 
+it('steers a line round the events of both lanes', () => {
+  const { edges } = layOut(rows(event('a2', ['b0']), event('b1', []), event('a1', []), event('b0', [])), laneOf)
+  expect(edges.map(({ along }) => along)).toEqual(['between'])
+})
+
 it('runs a line off the end only when asked to', () => {
   const held = rows(event('b1', ['elsewhere']))
   expect(layOut(held, laneOf).edges).toEqual([])

@@ -9,8 +9,8 @@ export interface Point {
 export interface Edge {
   from: Point
   to: Point
-  /** The end whose lane the line runs along. It bends across at the other. */
-  along: 'from' | 'to'
+  /** The end whose lane the line runs along, or between the lanes if both are taken. */
+  along: 'from' | 'to' | 'between'
   kind: 'parent' | 'resolves' | 'join'
 }
 
@@ -29,8 +29,10 @@ export function layOut(events: { row: number; event: Event }[], laneOf: (author:
 
   function connect(from: Point, id: EventID, kind: Edge['kind']) {
     const to = places.get(id) ?? (beyond === undefined ? undefined : { lane: from.lane, row: beyond })
-    // A line must not run through an event of its own lane that it has nothing to do with.
-    if (to) edges.push({ from, to, kind, along: (below.get(from.lane) ?? Infinity) < to.row ? 'to' : 'from' })
+    if (!to) return
+    // A line must not run through an event that it has nothing to do with.
+    const free = ({ lane }: Point) => (below.get(lane) ?? Infinity) >= to.row
+    edges.push({ from, to, kind, along: free(from) ? 'from' : free(to) ? 'to' : 'between' })
   }
 
   for (const { row, event } of events.toReversed()) {

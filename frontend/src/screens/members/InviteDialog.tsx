@@ -48,7 +48,7 @@ function InviteCode({ db, invite, close }: { db: string; invite: InviteInfo; clo
 
 function InviteDialog({ db, close }: { db: string; close: () => void }) {
   const device = useDevice().data
-  const [role, setRole] = useState<Role>('editor')
+  const [role, setRole] = useState<Role>('owner')
   const [name, setName] = useState<string>()
   const [made, setMade] = useState<InviteInfo>()
   const { job, error, run } = useJob()

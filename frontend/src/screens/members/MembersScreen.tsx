@@ -1,5 +1,18 @@
-import { Avatar, Button, Container, Group, Menu, Paper, Stack, Table, Text, Title, VisuallyHidden } from '@mantine/core'
-import { Circle, CircleOff, Pencil, Shield, UserMinus, UserPlus } from 'lucide-react'
+import {
+  Avatar,
+  Badge,
+  Button,
+  Container,
+  Group,
+  Menu,
+  Paper,
+  Stack,
+  Table,
+  Text,
+  Title,
+  VisuallyHidden,
+} from '@mantine/core'
+import { Check, Circle, CircleOff, Pencil, Shield, UserMinus, UserPlus } from 'lucide-react'
 import { backend } from '../../api/backend'
 import type { MemberStatus } from '../../api/types'
 import { renameDevice } from '../../shell/deviceActions'
@@ -33,6 +46,12 @@ function MemberMenu({ member, owner }: { member: MemberStatus; owner: boolean })
         : 'An editor can change the data, but cannot add or remove members.',
       { action: `Make ${role}`, onSubmit: () => backend.SetRole(db, device, role) },
     )
+  const accept = () =>
+    confirm(
+      `Confirm ${name}?`,
+      'Its folder was copied or restored. Confirm it if you know who uses it. It then stays a member if the other copy is removed.',
+      { action: 'Confirm', onSubmit: () => backend.SetRole(db, device, member.role) },
+    )
   const remove = () =>
     confirm(
       `Remove ${name}?`,
@@ -45,6 +64,11 @@ function MemberMenu({ member, owner }: { member: MemberStatus; owner: boolean })
       <Menu.Item leftSection={<Pencil />} onClick={member.self ? () => renameDevice(name) : rename}>
         Rename…
       </Menu.Item>
+      {owner && member.unconfirmed && (
+        <Menu.Item leftSection={<Check />} onClick={accept}>
+          Confirm…
+        </Menu.Item>
+      )}
       {owner && (
         <Menu.Item leftSection={<Shield />} onClick={changeRole}>
           Make {role}…
@@ -59,7 +83,7 @@ function MemberMenu({ member, owner }: { member: MemberStatus; owner: boolean })
   )
 }
 
-export default function MembersScreen() {
+export function MembersScreen() {
   const { db } = useDatabase()
   const status = useStatus()
   const now = useNow()
@@ -110,7 +134,9 @@ export default function MembersScreen() {
                         </Stack>
                       </Group>
                     </Table.Td>
-                    <Table.Td title={ROLES[member.role].description}>{ROLES[member.role].label}</Table.Td>
+                    <Table.Td title={ROLES[member.role].description}>
+                      {ROLES[member.role].label} {member.unconfirmed && <Badge color="yellow">Unconfirmed copy</Badge>}
+                    </Table.Td>
                     <Table.Td>
                       <Group gap={6} wrap="nowrap" c={member.online && !member.self ? 'green' : 'dimmed'}>
                         {!member.self &&

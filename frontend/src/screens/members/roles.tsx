@@ -3,7 +3,7 @@ import type { Role } from '../../api/types'
 
 export const ROLES: Record<Role, { label: string; description: string }> = {
   editor: { label: 'Editor', description: 'Reads and changes the data.' },
-  owner: { label: 'Owner', description: 'Also adds and removes members.' },
+  owner: { label: 'Owner', description: 'Also adds and removes members. Have two, in case a laptop is lost.' },
 }
 
 export function RoleField({ role, onChange }: { role: Role; onChange: (role: Role) => void }) {

@@ -11,7 +11,18 @@ import {
   Title,
   UnstyledButton,
 } from '@mantine/core'
-import { Archive, CirclePause, FileSpreadsheet, LogIn, LogOut, Package, Pencil, Plus, Trash2 } from 'lucide-react'
+import {
+  Archive,
+  CirclePause,
+  FileSpreadsheet,
+  LogIn,
+  LogOut,
+  Package,
+  Pencil,
+  Plus,
+  Trash2,
+  Wrench,
+} from 'lucide-react'
 import { useDevice } from '../../api/queries'
 import type { DatabaseInfo } from '../../api/types'
 import { renameDevice, setPaused } from '../../shell/deviceActions'
@@ -57,6 +68,11 @@ function DatabaseRow({ name, status, error }: DatabaseInfo) {
         <Menu.Item leftSection={<Archive />} disabled={!status} onClick={() => actions.backUp(name)}>
           Back up…
         </Menu.Item>
+        {(shared || !status) && (
+          <Menu.Item leftSection={<Wrench />} onClick={() => actions.repairDatabase(name)}>
+            Repair…
+          </Menu.Item>
+        )}
         <Menu.Divider />
         {shared && (
           <Menu.Item c="red" leftSection={<LogOut />} onClick={() => void actions.removeDatabase(name, 'Leave')}>

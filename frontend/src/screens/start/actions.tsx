@@ -1,12 +1,14 @@
 import { Alert, Stack, Text } from '@mantine/core'
+import { notifications } from '@mantine/notifications'
 import { TriangleAlert } from 'lucide-react'
 import { backend } from '../../api/backend'
 import { preference, setPreference } from '../../api/preferences'
 import { dataKey, logKey, queryClient, refresh, useDatabases } from '../../api/queries'
+import type { JobID } from '../../api/types'
 import type { Screen } from '../../shell/navigation'
 import { confirm, openDialog, prompt } from '../../ui/dialogs'
 import { runJob, tell } from '../../ui/jobs'
-import { sentence } from '../../ui/words'
+import { count, sentence } from '../../ui/words'
 import { chooseAndImport } from '../transfer/actions'
 import { JoinDialog } from './JoinDialog'
 
@@ -60,6 +62,26 @@ export function restoreBackup() {
 function forget(db: string) {
   for (const queryKey of [dataKey(db), logKey(db)]) queryClient.removeQueries({ queryKey })
   for (const key of ['sql', 'sql history']) setPreference(`${key} ${db}`, '')
+}
+
+export function repairDatabase(db: string) {
+  async function repair(job: JobID) {
+    const { rescued, lost, damaged } = await backend.Repair(job, db)
+    for (const key of [dataKey(db), logKey(db)]) void refresh(key)
+    const outcome = `Kept ${count(rescued, 'change')} that only this device had. The old copy is in ${damaged}.`
+    const unread = lost?.length ? ` These could not be read, and need making again: ${lost.join('; ')}.` : ''
+    notifications.show({
+      color: unread ? 'yellow' : 'green',
+      title: `${db} is repaired`,
+      message: outcome + unread,
+      autoClose: false,
+    })
+  }
+  confirm(
+    `Repair ${db}?`,
+    'This fetches a fresh copy from another member, who must be online, and keeps the changes that only this device has. The old copy is set aside, not deleted.',
+    { action: 'Repair', doing: 'Fetching a fresh copy', onSubmit: repair },
+  )
 }
 
 export function renameDatabase(db: string) {

@@ -10,7 +10,7 @@ export function TableFreshness({ table }: { table: string }) {
   const { state, root } = useStatus()
   const now = useNow()
   const { data } = useQuery({
-    queryKey: ['freshness', db, table, state, root, now],
+    queryKey: ['freshness', db, table, state, root, Math.floor(now / 5000)],
     queryFn: () => backend.Freshness(db, table, []),
     placeholderData: (previous) => previous,
     gcTime: 0,

@@ -34,7 +34,8 @@ export function TableToolbar({ table: { name, view }, editable, saving, search, 
       <TextInput
         ref={searchBox}
         size="xs"
-        w={190}
+        flex="1 1 90px"
+        maw={200}
         aria-label="Search this table"
         placeholder="Search"
         leftSection={<Search />}

@@ -2,7 +2,7 @@ import { Button } from '@mantine/core'
 import { useDebouncedValue } from '@mantine/hooks'
 import { TriangleAlert } from 'lucide-react'
 import { useRef, useState } from 'react'
-import type { Filter, Sort, Table } from '../../api/types'
+import type { Column, Filter, Sort, Table } from '../../api/types'
 import type { GridColumn } from '../../grid/Grid'
 import { fitWidth, isNumeric } from '../../grid/kinds'
 import { useDatabase } from '../../shell/navigation'
@@ -83,6 +83,10 @@ export function TableView({ table }: { table: Table }) {
     setWidths(new Map(table.columns.map(({ name }) => [name, fitWidth(name, shown(name))])))
   }
 
+  // Rows that were added on other devices have ids of fifteen digits.
+  const hasLongIds = ({ name, autoIncrement }: Column) =>
+    autoIncrement && rows.find(({ cells }) => (cells.get(name)?.value?.length ?? 0) > 9) !== undefined
+
   const addFilter = (position: number) => {
     const column = table.columns[position]
     if (column) setFilters([...filters.filter(exists), filterFor(column)])
@@ -91,7 +95,7 @@ export function TableView({ table }: { table: Table }) {
     const sorted = sort?.column === column.name ? sort : undefined
     return {
       id: column.name,
-      width: widths?.get(column.name) ?? (column.autoIncrement ? 90 : 170),
+      width: Math.max(widths?.get(column.name) ?? (column.autoIncrement ? 90 : 170), hasLongIds(column) ? 165 : 0),
       numeric: isNumeric(column.kind),
       sort: sorted && (sorted.descending ? 'descending' : 'ascending'),
       heading: (

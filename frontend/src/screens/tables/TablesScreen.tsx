@@ -82,7 +82,7 @@ function TableList({ tables }: { tables: Table[] }) {
   )
 }
 
-export default function TablesScreen() {
+export function TablesScreen() {
   const { db, route, go } = useDatabase()
   const { asOf } = route
   const schema = useSchema(db, asOf?.id)

@@ -1,4 +1,4 @@
-import { Alert, Checkbox, Group, NativeSelect, Radio, Stack, Text, TextInput } from '@mantine/core'
+import { Alert, Checkbox, Group, List, NativeSelect, Radio, Stack, Text, TextInput } from '@mantine/core'
 import { useDebouncedValue } from '@mantine/hooks'
 import { useQuery } from '@tanstack/react-query'
 import { CircleHelp } from 'lucide-react'
@@ -154,7 +154,13 @@ export default function ImportDialog({ path, file, destination, close }: Props) 
           />
         </Group>
       )}
-      {preview && preview.notes.length > 0 && <Text c="dimmed">{preview.notes.join(' ')}</Text>}
+      {preview && preview.notes.length > 0 && (
+        <List>
+          {preview.notes.map((note) => (
+            <List.Item key={note}>{note}</List.Item>
+          ))}
+        </List>
+      )}
       <ErrorNote error={inspection.error} />
       {preview && (
         <Group align="flex-end" justify="space-between">
