@@ -27,7 +27,10 @@ for need in "$@"; do
       want_certificates
       plan_node
       ;;
-    browser) plan_browser ;;
+    browser)
+      want_on_linux iproute2 command -v ip
+      plan_browser
+      ;;
     gtk) want_on_linux libwebkit2gtk-4.1-dev pkg-config --exists webkit2gtk-4.1 gtk+-3.0 ;;
     testing)
       want mariadb-client command -v mariadb-dump
