@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -42,6 +43,15 @@ func (r *Rehearsal) Join(events []*protocol.Event, commits []*protocol.Commit) (
 	for _, event := range events {
 		if _, err := r.twin.clock.AddEvent(event); err != nil {
 			return nil, err
+		}
+	}
+	for _, commit := range commits {
+		if commit.IsJoin() {
+			continue
+		}
+		// The sender may have taken us to hold an event of an author that has signed two chains.
+		if entry, err := r.twin.clock.GetEvent(commit.Event); entry == nil {
+			return nil, cmp.Or(err, ErrNotReady)
 		}
 	}
 	if err := r.twin.Heal(commits); err != nil || !r.twin.tip.IsJoin() {
