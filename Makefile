@@ -13,7 +13,7 @@ export BROWSERHOST := $(CURDIR)/build/tools/browserhost
 
 VERSION := $(shell scripts/version.sh)
 SEEDS ?= 1000
-SOAK ?= 10m
+SOAK ?= 30m
 
 # Not ./..., since some npm packages ship Go files.
 PACKAGES := . ./app/... ./engine/... ./internal/...
@@ -93,7 +93,7 @@ test-embedding: | tools ## Build and run a separate Go module that imports engin
 seeds: | tools ## Simulate the protocol under faults (SEEDS=1000)
 	$(GO_TEST) -timeout 0 ./engine/core/sim -run TestSeeds -v -seeds $(SEEDS) $(ARGS)
 
-soak: ddolt ## Run the soak test (SOAK=10m)
+soak: ddolt ## Run the soak test (SOAK=30m)
 	$(GO_TEST) -timeout 0 ./engine/integration -run '^TestSoak$$' -v -soak $(SOAK) $(ARGS)
 
 race: ddolt ## Go tests under the race detector; the first run rebuilds Dolt
