@@ -95,7 +95,9 @@ func (n *Node) rivalOf(ctx context.Context, v *view, held core.Held) (*core.Entr
 
 // redesigner returns an event that changed a table's design, or else any that changed the table.
 func (n *Node) redesigner(v *view, table string, after []HLC, accept func(*core.Entry) bool) (*core.Entry, error) {
-	redesigns := func(changed protocol.TableChange) bool { return changed.Schema && strings.EqualFold(changed.Name, table) }
+	redesigns := func(changed protocol.TableChange) bool {
+		return changed.Schema && strings.EqualFold(changed.Name, table)
+	}
 	for _, topic := range []eventlog.Topic{eventlog.UnlistedTopic(table), eventlog.TableTopic(table)} {
 		for entry, err := range n.touching(v, topic, after) {
 			if err != nil || (accept(entry) && (topic == eventlog.TableTopic(table) || slices.ContainsFunc(entry.Tables, redesigns))) {

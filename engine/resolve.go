@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
 	"github.com/doltswarm/doltswarm/engine/store"
+	"github.com/doltswarm/doltswarm/engine/store/replay"
 )
 
 // How is a way to settle a conflict.
@@ -56,24 +59,34 @@ func (n *Node) Resolve(ctx context.Context, resolution Resolution) error {
 }
 
 // ResolveAll settles every open conflict in the same way, oldest first, and
-// returns how many. It ignores ID and Seen. SQL runs once, for all of them. It
-// stops at the first conflict that is refused; those before it stay settled.
+// returns how many. It ignores ID and Seen. SQL runs once, for all of them. A
+// conflict that is refused is tried again after the others, which may have made
+// room for it. If it is still refused it stays open, and the error says why.
 func (n *Node) ResolveAll(ctx context.Context, resolution Resolution) (settled int, err error) {
 	// Followers that Take leaves behind become conflicts of their own. Those that arrive meanwhile nobody has seen.
 	parked := n.view.Load().state.Select(core.Held.Parked)
-	for _, held := range parked {
-		if !n.view.Load().state.Held(held.Entry.ID).Parked() {
-			continue
+	for {
+		var firstRefusal error
+		before := settled
+		for _, held := range parked {
+			if !n.view.Load().state.Held(held.Entry.ID).Parked() {
+				continue
+			}
+			resolution.ID, resolution.Seen = held.Entry.ID, ""
+			if err := n.Resolve(ctx, resolution); err != nil {
+				err = fmt.Errorf("conflict %s: %w", held.Entry.ID.Short(), err)
+				if !errors.Is(err, ErrRefused) || resolution.How == BySQL {
+					return settled, err
+				}
+				firstRefusal = cmp.Or(firstRefusal, err)
+			} else if settled++; resolution.How == BySQL {
+				resolution.How = Keep
+			}
 		}
-		resolution.ID, resolution.Seen = held.Entry.ID, ""
-		if err := n.Resolve(ctx, resolution); err != nil {
-			return settled, fmt.Errorf("conflict %s: %w", held.Entry.ID.Short(), err)
-		}
-		if settled++; resolution.How == BySQL {
-			resolution.How = Keep
+		if firstRefusal == nil || settled == before {
+			return settled, firstRefusal
 		}
 	}
-	return settled, nil
 }
 
 // PreviewResolution shows what Resolve would do: Base is today's data and Changed the result.
@@ -126,7 +139,11 @@ func (n *Node) planResolution(ctx context.Context, at *moment, resolution Resolu
 }
 
 func refused(clash *Clash) error {
-	return fmt.Errorf("%w: %s", ErrRefused, cmp.Or(clash.Detail, "the change does not fit the current data"))
+	advice := ""
+	if clash.Kind == protocol.ClashSchema {
+		advice = "; run the change again, give SQL, or keep the current data"
+	}
+	return fmt.Errorf("%w: %s%s", ErrRefused, cmp.Or(clash.Detail, "the change does not fit the current data"), advice)
 }
 
 // takeOne forces one parked event onto a state. For a parked resolution that includes the rows of its targets.
@@ -134,7 +151,13 @@ func (n *Node) takeOne(ctx context.Context, v *view, state Hash, entry *core.Ent
 	if entry.Member != nil {
 		return Hash{}, &Clash{Detail: "a change to the member list cannot be taken: keep the list as it is, then change it yourself"}, nil
 	}
-	return n.store.Take(ctx, state, &entry.Change, store.TakeOptions{Scope: v.targetChanges(entry), Cells: cells})
+	options := store.TakeOptions{Scope: v.targetChanges(entry), Cells: cells}
+	for _, target := range entry.Resolves {
+		if settler := v.state.Held(target.Event).SettledBy; settler != nil && !slices.Contains(options.Replaces, &settler.Change) {
+			options.Replaces = append(options.Replaces, &settler.Change)
+		}
+	}
+	return n.store.Take(ctx, state, &entry.Change, options)
 }
 
 func (n *Node) planTake(ctx context.Context, v *view, chain []core.Held, cells []CellChoice) (*protocol.Event, error) {
@@ -147,7 +170,7 @@ func (n *Node) planTake(ctx context.Context, v *view, chain []core.Held, cells [
 		return nil, refused(clash)
 	}
 	event := &protocol.Event{Resolves: []protocol.Settlement{{Event: lead.ID, Taken: len(cells) == 0}}}
-	settled := map[EventCID]bool{lead.ID: true}
+	settled, taken := map[EventCID]bool{lead.ID: true}, []*core.Entry{lead}
 	for _, target := range lead.Resolves {
 		if v.state.Held(target.Event).Parked() {
 			event.Resolves, settled[target.Event] = append(event.Resolves, target), true
@@ -164,15 +187,44 @@ func (n *Node) planTake(ctx context.Context, v *view, chain []core.Held, cells [
 			return nil, err
 		}
 		if clash == nil {
-			root, settled[follower.Entry.ID] = next, true
+			root, settled[follower.Entry.ID], taken = next, true, append(taken, follower.Entry)
 			event.Resolves = append(event.Resolves, protocol.Settlement{Event: follower.Entry.ID, Taken: true})
 		}
 	}
 	event.Base, event.Root = v.state.Root, root
-	if len(event.Resolves) == 1 && len(cells) == 0 {
-		event.Hints = additiveOnly(lead.Hints)
+	if len(cells) == 0 && len(lead.Resolves) == 0 {
+		event.Hints, err = n.amountsOf(ctx, taken)
 	}
-	return event, nil
+	return event, err
+}
+
+// amountsOf returns hints for the cells that a series of events only ever moved by a constant.
+func (n *Node) amountsOf(ctx context.Context, series []*core.Entry) ([]protocol.Hint, error) {
+	if len(series) == 1 {
+		return additiveOnly(series[0].Hints), nil
+	}
+	steps, tables := make([]replay.Step, len(series)), map[string]bool{}
+	for i, entry := range series {
+		var errBase, errRoot error
+		steps[i].Base, errBase = n.store.ReadRoot(ctx, entry.Base)
+		steps[i].Root, errRoot = n.store.ReadRoot(ctx, entry.Root)
+		if err := cmp.Or(errBase, errRoot); err != nil {
+			return nil, err
+		}
+		steps[i].Hints = additiveOnly(entry.Hints)
+		for _, hint := range steps[i].Hints {
+			tables[hint.Table] = true
+		}
+	}
+	var hints []protocol.Hint
+	for _, table := range slices.Sorted(maps.Keys(tables)) {
+		hint, _, err := replay.CellHint(ctx, n.store, table, steps)
+		if err != nil {
+			return nil, err
+		}
+		hints = append(hints, hint)
+	}
+	return additiveOnly(hints), nil
 }
 
 // stillBehind reports whether a follower also builds on a parked event that this resolution leaves parked.
@@ -228,10 +280,8 @@ func (n *Node) planSQL(ctx context.Context, at *moment, script string) (*protoco
 
 func (n *Node) runStatements(ctx context.Context, at *moment, statements []string) (*protocol.Event, error) {
 	return n.draft(ctx, at, func(conn *sql.Conn) error {
-		for _, statement := range statements {
-			if _, err := conn.ExecContext(ctx, statement); err != nil {
-				return fmt.Errorf("%w: %w", ErrRefused, err)
-			}
+		if err := sqlserver.Rerun(ctx, conn, statements); err != nil {
+			return fmt.Errorf("%w: %w", ErrRefused, err)
 		}
 		// SQL that opens a transaction and leaves it open must not settle the conflict with nothing.
 		_, err := conn.ExecContext(ctx, "COMMIT")

@@ -57,6 +57,9 @@ func (r *Replica) judge(run Run, ledger *Ledger, entry *Entry) (protocol.Outcome
 		return parked(&protocol.Clash{Kind: protocol.ClashMembership, Detail: refusal}), nil
 	}
 	if slices.ContainsFunc(entry.Resolves, func(target protocol.Settlement) bool { return !ledger.Held(target.Event).Parked() }) {
+		if discardsAgain(ledger, entry) {
+			return protocol.Outcome{Verdict: protocol.Void}, nil
+		}
 		return r.judgeLateResolution(run, entry)
 	}
 	if entry.Base == entry.Root {
@@ -95,6 +98,15 @@ func (r *Replica) leaderOf(ledger *Ledger, entry *Entry) (*Entry, error) {
 		}
 	}
 	return nil, nil
+}
+
+// discardsAgain reports whether a resolution only discards what was discarded
+// already. The two agree, whatever has been written to those rows since.
+func discardsAgain(ledger *Ledger, entry *Entry) bool {
+	return entry.Base == entry.Root && !slices.ContainsFunc(entry.Resolves, func(target protocol.Settlement) bool {
+		held := ledger.Held(target.Event)
+		return target.Taken || held.Taken || held.SettledBy == nil || held.SettledBy.Base != held.SettledBy.Root
+	})
 }
 
 // judgeLateResolution handles a resolution whose targets are no longer all

@@ -15,7 +15,7 @@ const selectEntries = "SELECT e.arrival, e.id, e.chain, e.seq, e.past, e.sealed 
 
 func insertEntries(tx *sql.Tx, entries []*core.Entry) error {
 	for _, entry := range entries {
-		preload := entry.Indexed() || slices.ContainsFunc(entry.Tables, func(table protocol.TableChange) bool { return table.Created })
+		preload := entry.Indexed() || slices.ContainsFunc(entry.Tables, func(table protocol.TableChange) bool { return table.Created || table.From != "" })
 		if _, err := tx.Exec("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 			entry.Arrival, entry.ID[:], entry.Dot.Chain, entry.Dot.Seq, entry.HLC.Wall, entry.HLC.Logical, entry.At,
 			preload, protocol.Encode(entry.Past), protocol.Encode(entry.Sealed)); err != nil {

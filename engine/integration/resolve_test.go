@@ -168,6 +168,7 @@ func TestALateFollowerOfADiscardedChangeIsParked(t *testing.T) {
 	a.Resume()
 	agree(t, a, b)
 	a.resolveAll("keep")
+	agree(t, a, b)
 	c.heal()
 	assert.Equal(t, "pin,A3", away.rows("SELECT name, bin FROM item WHERE id = 3"), "an edit of the tack must not land on the pin")
 	assert.Equal(t, 1, a.Status().Parked)

@@ -23,6 +23,8 @@ type TableChange struct {
 	// Rows holds a digest of each changed row's key, so that a row's events can
 	// be found without reading every change. It is empty when they are not listed.
 	Rows []uint64 `cbor:"4,keyasint,omitempty"`
+	// From is the name that a renamed table had in Base.
+	From string `cbor:"5,keyasint,omitempty"`
 }
 
 // Hint says how a transaction's statements changed one table. Dolt compares
@@ -30,7 +32,8 @@ type TableChange struct {
 // in lower case, and each claim holds for every statement of the transaction.
 type Hint struct {
 	Table string `cbor:"1,keyasint"`
-	// Literal lists the columns that updates only ever set to a constant.
+	// Literal lists the columns that updates only ever set to a constant. Here and in
+	// Additive, a name followed by a zero byte and a digest of a key stands for one cell.
 	Literal []string `cbor:"2,keyasint,omitempty"`
 	// Additive lists the columns that updates only ever moved by a constant, on
 	// rows picked without looking at non-key columns.

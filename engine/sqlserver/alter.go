@@ -25,12 +25,26 @@ func alterSteps(st *statement) []*statement {
 		if len(rest) > 1 && needsKeyFrom(rest[0], rest[1]) {
 			size = 2
 		}
-		for _, clauses := range moveApartFromKey(rest[0], rest[1:size]) {
+		rename, clause := renameApart(rest[0])
+		for _, clauses := range append(rename, moveApartFromKey(clause, rest[1:size])...) {
 			steps = append(steps, &statement{text: st.text, tree: &ast.AlterTable{Table: alter.Table, Statements: clauses}})
 		}
 		rest = rest[size:]
 	}
 	return steps
+}
+
+// renameApart makes a step of its own of the new name in CHANGE COLUMN. Given a new
+// name and type at once, Dolt makes a new column, which others' edits would not find.
+func renameApart(clause *ast.DDL) (rename [][]*ast.DDL, rest *ast.DDL) {
+	if clause.ColumnAction != ast.ChangeStr || clause.TableSpec.Columns[0].Name.Equal(clause.Column) {
+		return nil, clause
+	}
+	name, modify := clause.TableSpec.Columns[0].Name, *clause
+	modify.ColumnAction, modify.Column = ast.ModifyStr, name
+	return [][]*ast.DDL{{{
+		Action: ast.AlterStr, ColumnAction: ast.RenameStr, Table: clause.Table, Column: clause.Column, ToColumn: name, Auth: clause.Auth,
+	}}}, &modify
 }
 
 // moveApartFromKey makes two steps of a clause that both places a column and

@@ -62,7 +62,7 @@ func (d *Draft) Transaction() (Transaction, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.engine.restartIDs(d.journal)
-	return d.journal.transaction(d.base, d.now.hash, d.now.derived), nil
+	return d.journal.transaction(context.Background(), d.engine.store, d.base, d.now.hash, d.now.derived)
 }
 
 // Close gives up the session. Like sql.Conn's Close, it waits for a Tx or Rows that is still open.

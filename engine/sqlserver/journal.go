@@ -2,6 +2,7 @@ package sqlserver
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/hints"
+	"github.com/doltswarm/doltswarm/engine/store"
 )
 
 // journal is what a transaction tells the host of how it changed the data. Its
@@ -73,12 +75,12 @@ func (j *journal) setVariable(name, literal string) {
 	j.variables[name] = literal
 }
 
-func (j *journal) transaction(base, root protocol.Hash, derived bool) Transaction {
-	tx := Transaction{Base: base, Root: root, Statements: slices.Clone(j.statements), Truncated: j.truncated}
+func (j *journal) transaction(ctx context.Context, s *store.Store, base, root protocol.Hash, derived bool) (tx Transaction, err error) {
+	tx = Transaction{Base: base, Root: root, Statements: slices.Clone(j.statements), Truncated: j.truncated}
 	if !derived {
-		tx.Hints = j.hints.Hints()
+		tx.Hints, err = j.hints.Hints(ctx, s, root)
 	}
-	return tx
+	return tx, err
 }
 
 // variableUses is what one statement did with user variables.
@@ -132,7 +134,7 @@ func (s *session) record(ctx *sql.Context, text string) {
 	}
 	if id := s.ids.First(); id != 0 {
 		// Later statements and transactions may name the new rows by their ids.
-		j.add("SET insert_id = " + strconv.FormatUint(id, 10))
+		j.add(setInsertID + strconv.FormatUint(id, 10))
 		j.drewID = j.drewID || uint64(s.client.GetLastQueryInfo().LastInsertId.Load()) == id
 	}
 	j.add(text)
@@ -154,20 +156,23 @@ func (s *session) noteAssignments(ctx *sql.Context, st *statement, args []ast.Ex
 	if len(s.variables.assigned) == 0 {
 		return
 	}
-	constant, onlyUserVariables := false, true
+	constant, unread, onlyUserVariables := false, false, true
 	if set, ok := st.tree.(*ast.Set); ok {
-		constant = !s.variables.derived
+		constant, unread = !s.variables.derived, !s.variables.derived
 		for _, assignment := range set.Exprs {
 			constant = constant && hints.Constant(assignment.Expr)
+			unread = unread && (hints.Constant(assignment.Expr) || hints.Unread(assignment.Expr))
 			onlyUserVariables = onlyUserVariables && assignment.Scope == ast.SetScope_User
 		}
+	}
+	for _, name := range s.variables.assigned {
+		s.client.derived[name] = !unread
 	}
 	if !constant && onlyUserVariables {
 		s.record(ctx, s.portable(ctx, st, args))
 		return
 	}
 	for _, name := range s.variables.assigned {
-		s.client.derived[name] = !constant
 		delete(s.tx.journal.variables, name)
 	}
 }

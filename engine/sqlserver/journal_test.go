@@ -16,6 +16,14 @@ func spellHints(hints []protocol.Hint) string {
 	var words []string
 	for _, hint := range hints {
 		words = append(words, hint.Table)
+		// A claim on a single cell shows as the column and a star.
+		for _, list := range [][]string{hint.Literal, hint.Additive} {
+			for i, claim := range list {
+				if column, _, single := strings.Cut(claim, "\x00"); single {
+					list[i] = column + "*"
+				}
+			}
+		}
 		for _, column := range hint.Literal {
 			words = append(words, "="+column)
 		}
@@ -79,7 +87,8 @@ func TestHints(t *testing.T) {
 		"REPLACE INTO t VALUES (1,1,'x')":                                      "",
 		"DELETE FROM t WHERE s = 'a'":                                          "t deletes",
 		"DELETE FROM t":                                                        "t deletes",
-		"DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (1,0,''); UPDATE t SET qty = qty + 1": "t deletes",
+		"DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (1,0,''); UPDATE t SET qty = qty + 1": "t +qty* deletes",
+		"UPDATE t SET qty = 0 WHERE id = 1; UPDATE t SET qty = qty + 1 WHERE id = 2":            "t =qty* +qty*",
 
 		"DELETE FROM p WHERE id = 1":                                        "c deletes p deletes",
 		"UPDATE c SET code = 2 WHERE id = 1; UPDATE p SET code = code + 10": "p +code",

@@ -46,7 +46,7 @@ func (s *session) portable(ctx *sql.Context, st *statement, args []ast.Expr) str
 			replace(token.Start, token.End(), literal)
 		case token.Text == ")" && back[0].Text == "(" && back[1].Is("last_insert_id"):
 			if !s.tx.journal.drewID && !isDefinition(st.tree) {
-				replace(back[1].Start, token.End(), strconv.FormatInt(s.client.GetLastQueryInfo().LastInsertId.Load(), 10))
+				replace(token.Start, token.Start, strconv.FormatInt(s.client.GetLastQueryInfo().LastInsertId.Load(), 10))
 			}
 		case back[0].Text == "." && back[2].Text != "." && strings.EqualFold(back[1].Name(), s.engine.name):
 			if slices.ContainsFunc(beforeNames, back[2].Is) || s.hasTable(ctx, token.Name()) {

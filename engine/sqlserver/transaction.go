@@ -146,7 +146,9 @@ func (s *session) commit(ctx *sql.Context) error {
 	}
 	if s.draft != nil {
 		s.draft.advance(root, tx.journal)
-	} else if err := s.publish(ctx, tx.journal.transaction(tx.hash, root, tx.derived)); err != nil {
+	} else if done, err := tx.journal.transaction(ctx, s.engine.store, tx.hash, root, tx.derived); err != nil {
+		return err
+	} else if err := s.publish(ctx, done); err != nil {
 		return err
 	}
 	if s.locked != nil {

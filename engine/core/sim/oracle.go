@@ -37,6 +37,8 @@ type model struct {
 	root                       protocol.Hash
 	covered, parked, unapplied set
 	members, owners            set
+	// discarded holds the events that a resolution settled by changing nothing.
+	discarded set
 }
 
 type commitModel struct {
@@ -76,17 +78,20 @@ func (o *oracle) replay(state model, event *fact) model {
 	if !allowed {
 		return parked
 	}
-	scope, late := []*protocol.Change{&event.Change}, false
+	scope, late, discardsAgain := []*protocol.Change{&event.Change}, false, event.Base == event.Root
 	for _, settlement := range event.Resolves {
 		target := o.facts[o.numbers[settlement.Event]]
 		scope, late = append(scope, &target.Change), late || !state.parked.has(target.number)
 		next.parked.remove(target.number)
 		if settlement.Taken {
 			next.unapplied.remove(target.number)
+		} else if event.Base == event.Root {
+			next.discarded.add(target.number)
 		}
+		discardsAgain = discardsAgain && !settlement.Taken && state.discarded.has(target.number)
 	}
 	if late {
-		if agrees, _ := o.data.Agrees(state.root, event.Root, scope); agrees {
+		if agrees, _ := o.data.Agrees(state.root, event.Root, scope); agrees || discardsAgain {
 			return state
 		}
 		return parked

@@ -1,6 +1,7 @@
 package hints
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql/types"
@@ -11,6 +12,13 @@ import (
 // user variables. The caller must know that those variables hold nothing that was read.
 func Constant(expr ast.Expr) bool {
 	return madeOf(expr, func(string) bool { return false })
+}
+
+// Unread reports whether an expression gives a new id or the time, which says nothing of the data.
+func Unread(expr ast.Expr) bool {
+	call, ok := expr.(*ast.FuncExpr)
+	return ok && len(call.Exprs) == 0 &&
+		slices.Contains([]string{"last_insert_id", "uuid", "now", "current_timestamp", "curdate", "current_date"}, call.Name.Lowered())
 }
 
 func (t target) usesKeysOnly(expr ast.Expr) bool { return madeOf(expr, t.isKey) }
@@ -29,6 +37,11 @@ var steadyFunctions = map[string]bool{
 	"abs": true, "bin_to_uuid": true, "coalesce": true, "concat": true, "date": true, "from_base64": true, "hex": true,
 	"ifnull": true, "json_array": true, "json_object": true, "lower": true, "mod": true, "round": true,
 	"str_to_date": true, "unhex": true, "upper": true, "uuid_to_bin": true,
+	"ceil": true, "ceiling": true, "floor": true, "greatest": true, "if": true, "least": true, "nullif": true, "pow": true, "power": true,
+	"char_length": true, "concat_ws": true, "left": true, "length": true, "lpad": true, "ltrim": true, "md5": true, "repeat": true,
+	"replace": true, "right": true, "rpad": true, "rtrim": true, "sha1": true, "sha2": true, "substr": true, "substring": true,
+	"date_add": true, "date_format": true, "date_sub": true, "day": true, "month": true, "year": true,
+	"point": true, "st_geomfromtext": true,
 }
 
 // madeOf reports whether an expression holds only constants and allowed columns.
@@ -72,6 +85,12 @@ func madeOf(expr ast.Expr, allowed func(column string) bool) bool {
 		return all(e.Left, e.Right, e.Escape)
 	case *ast.RangeCond:
 		return all(e.Left, e.From, e.To)
+	case *ast.IntervalExpr:
+		return all(e.Expr)
+	case *ast.TrimExpr:
+		return all(e.Str, e.Pattern)
+	case *ast.CaseExpr:
+		return all(e.Expr, e.Else) && !slices.ContainsFunc(e.Whens, func(when *ast.When) bool { return !all(when.Cond, when.Val) })
 	case ast.ValTuple:
 		return all(e...)
 	case *ast.FuncExpr:

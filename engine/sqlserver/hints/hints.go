@@ -1,13 +1,17 @@
 // Package hints works out, from the statements of a transaction, which of its
 // changes are literal or additive. A claim is made only when it holds for every
-// statement; all else counts as derived, which parks instead of merging.
+// statement that changed the cell; all else counts as derived, which parks instead of merging.
 package hints
 
 import (
+	"context"
 	"maps"
 	"slices"
 
+	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
+
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/store/replay"
 )
 
 type kind uint8
@@ -21,6 +25,16 @@ const (
 // Set holds what is known of a transaction's writes. The zero value is empty.
 type Set struct {
 	tables map[string]*table
+	// steps holds the first statements one by one, for columns that were changed in more than one way.
+	steps []step
+}
+
+// maxSteps bounds the statements of a transaction whose cells are told apart.
+const maxSteps = 256
+
+type step struct {
+	before doltdb.RootValue
+	tables map[string]*table
 }
 
 type table struct {
@@ -29,14 +43,17 @@ type table struct {
 	deletes                 bool
 	// opaque is set once the table has changed in a way that supports no claim.
 	opaque bool
+	// claimed holds the columns that some statement set to a constant or moved by one, and moved is set by the latter.
+	claimed []string
+	moved   bool
 }
 
 // Clone returns a copy that later statements do not affect.
 func (s Set) Clone() Set {
-	clone := Set{tables: maps.Clone(s.tables)}
+	clone := Set{tables: maps.Clone(s.tables), steps: slices.Clip(s.steps)}
 	for name, original := range clone.tables {
 		copied := *original
-		copied.columns = maps.Clone(original.columns)
+		copied.columns, copied.claimed = maps.Clone(original.columns), slices.Clip(original.claimed)
 		clone.tables[name] = &copied
 	}
 	return clone
@@ -62,24 +79,75 @@ func (t *table) set(column string, how kind) {
 	t.columns[column] = how
 }
 
-// Hints returns the claims, sorted by table.
-func (s Set) Hints() []protocol.Hint {
-	var hints []protocol.Hint
-	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
-		hint := s.tables[name].hint()
-		if hint.LiteralInserts || hint.PlainDeletes || len(hint.Literal)+len(hint.Additive) > 0 {
-			hint.Table = name
-			hints = append(hints, hint)
+// add takes in what one statement did.
+func (s *Set) add(next step) {
+	if len(s.steps) <= maxSteps {
+		s.steps = append(s.steps, next)
+	}
+	for name, part := range next.tables {
+		t := s.table(name)
+		t.inserts, t.derivedInserts = t.inserts || part.inserts, t.derivedInserts || part.derivedInserts
+		t.deletes, t.opaque = t.deletes || part.deletes, t.opaque || part.opaque
+		for column, how := range part.columns {
+			t.set(column, how)
+			if how != derived && !part.opaque && !slices.Contains(t.claimed, column) {
+				t.claimed = append(t.claimed, column)
+			}
+			t.moved = t.moved || how == additive
 		}
 	}
-	return hints
 }
 
-func (t *table) hint() protocol.Hint {
-	if t.opaque {
-		return protocol.Hint{}
+// Hints returns the claims, sorted by table, for a transaction that ended on root.
+func (s Set) Hints(ctx context.Context, roots replay.Roots, root protocol.Hash) ([]protocol.Hint, error) {
+	var hints []protocol.Hint
+	hiddenAmount := false
+	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
+		t := s.tables[name]
+		hint := t.hint(name)
+		if len(hint.Literal)+len(hint.Additive) < len(t.claimed) {
+			cells, known, err := s.byCell(ctx, roots, root, name)
+			if err != nil {
+				return nil, err
+			}
+			if known {
+				hint.Literal, hint.Additive = cells.Literal, cells.Additive
+			}
+			hiddenAmount = hiddenAmount || (t.moved && !known)
+		}
+		hints = append(hints, hint)
 	}
-	hint := protocol.Hint{LiteralInserts: t.inserts && !t.derivedInserts, PlainDeletes: t.deletes}
+	if hiddenAmount {
+		// No part of a change that moves an amount may pass for another's.
+		for i, hint := range hints {
+			hints[i] = protocol.Hint{Table: hint.Table, Additive: hint.Additive}
+		}
+	}
+	return slices.DeleteFunc(hints, func(hint protocol.Hint) bool {
+		return !hint.LiteralInserts && !hint.PlainDeletes && len(hint.Literal)+len(hint.Additive) == 0
+	}), nil
+}
+
+func (s Set) byCell(ctx context.Context, roots replay.Roots, root protocol.Hash, name string) (protocol.Hint, bool, error) {
+	after, err := roots.ReadRoot(ctx, root)
+	if err != nil || len(s.steps) > maxSteps {
+		return protocol.Hint{}, false, err
+	}
+	steps := make([]replay.Step, len(s.steps))
+	for i, statement := range slices.Backward(s.steps) {
+		steps[i], after = replay.Step{Base: statement.before, Root: after}, statement.before
+		if t := statement.tables[name]; t != nil {
+			steps[i].Hints = []protocol.Hint{t.hint(name)}
+		}
+	}
+	return replay.CellHint(ctx, roots, name, steps)
+}
+
+func (t *table) hint(name string) protocol.Hint {
+	if t.opaque {
+		return protocol.Hint{Table: name}
+	}
+	hint := protocol.Hint{Table: name, LiteralInserts: t.inserts && !t.derivedInserts, PlainDeletes: t.deletes}
 	// A row that is deleted and inserted again looks like an update of every cell.
 	replaced := t.inserts && t.deletes
 	for _, column := range slices.Sorted(maps.Keys(t.columns)) {

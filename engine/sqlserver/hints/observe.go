@@ -22,6 +22,13 @@ type Write struct {
 // Observe adds a statement to the set. It returns false for one whose effects
 // it cannot bound, after which no claim about the transaction is safe.
 func (s *Set) Observe(ctx context.Context, write Write) (bool, error) {
+	var statement Set
+	bounded, err := statement.observe(ctx, write)
+	s.add(step{write.Before, statement.tables})
+	return bounded, err
+}
+
+func (s *Set) observe(ctx context.Context, write Write) (bool, error) {
 	switch statement := write.Statement.(type) {
 	case *ast.Insert:
 		return s.onTable(ctx, write, statement.Table, func(t target) error { return t.insert(statement, write.GeneratedID) })
@@ -149,16 +156,20 @@ func (t target) isKey(column string) bool {
 
 func (t target) update(update *ast.Update) error {
 	// IGNORE skips or clamps rows by the values that they would get.
-	byKey := !schema.IsKeyless(t.schema) && update.Limit == nil && update.Ignore == "" &&
-		(update.Where == nil || t.usesKeysOnly(update.Where.Expr))
+	byKey := !schema.IsKeyless(t.schema) && update.Ignore == "" &&
+		(update.Where == nil || t.usesKeysOnly(update.Where.Expr)) &&
+		(update.Limit == nil || !slices.ContainsFunc(update.OrderBy, func(order *ast.Order) bool { return !t.usesKeysOnly(order.Expr) }))
 	var tags []uint64
 	for _, assignment := range update.Exprs {
 		column := assignment.Name.Name.Lowered()
-		switch {
+		_, toDefault := assignment.Expr.(*ast.Default)
+		switch same, _ := assignment.Expr.(*ast.ColName); {
+		case same != nil && same.Name.Lowered() == column:
+			continue
 		case t.isKey(column):
 			// The diff shows rows that move, which may land on each other's keys.
 			t.opaque = true
-		case Constant(assignment.Expr):
+		case toDefault || Constant(assignment.Expr):
 			t.table.set(column, literal)
 		case byKey && t.isNumber(column) && movesByConstant(assignment.Expr, column):
 			t.table.set(column, additive)

@@ -3,7 +3,7 @@ package replay
 import (
 	"iter"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
@@ -15,9 +15,11 @@ import (
 type change struct {
 	base, root *database
 	pairs      []*pair
-	// additive is set when any cell was moved by a constant. Two such changes are
+	// additive reports whether any cell was moved by a constant. Two such changes are
 	// two acts, however alike, so no part of one may pass for the other.
-	additive bool
+	additive func() bool
+	// writes reports whether it does anything but delete rows.
+	writes func() bool
 }
 
 // pair is one table before and after a change. One of the two may be nil.
@@ -30,7 +32,8 @@ type pair struct {
 func (j *job) openChange(source *protocol.Change) *change {
 	j.at = time.UnixMicro(source.At)
 	c := &change{base: j.open(source.Base), root: j.open(source.Root)}
-	c.additive = slices.ContainsFunc(source.Hints, func(hint protocol.Hint) bool { return len(hint.Additive) > 0 })
+	c.additive = sync.OnceValue(func() bool { return slices.ContainsFunc(c.pairs, (*pair).movesAmounts) })
+	c.writes = sync.OnceValue(func() bool { return slices.ContainsFunc(c.pairs, (*pair).writes) })
 	names := slices.DeleteFunc(changedNames(c.base, c.root), doltdb.IsFullTextTable)
 	claimed := map[*table]bool{}
 	for _, name := range names {
@@ -53,11 +56,7 @@ func (j *job) openChange(source *protocol.Change) *change {
 			c.prepareDefinitions(p)
 			continue
 		}
-		for _, hint := range source.Hints {
-			if strings.EqualFold(hint.Table, p.name()) {
-				p.hint = hint
-			}
-		}
+		p.hint = hintFor(source.Hints, p.name())
 	}
 	return c
 }

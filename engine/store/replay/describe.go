@@ -23,12 +23,16 @@ func Describe(ctx context.Context, roots Roots, base, root protocol.Hash) ([]pro
 	summary, err := ask(ctx, roots, func(j *job) string {
 		c := j.openChange(&protocol.Change{Base: base, Root: root})
 		var clauses []string
+		renamed := map[string]string{}
 		for _, p := range c.pairs {
 			for _, t := range []*table{p.before, p.after} {
 				if t != nil {
 					created := c.base.table(t.name) == nil
 					tables[t.name] = protocol.TableChange{Name: t.name, Created: created, Schema: p.redesigned() || created || c.root.table(t.name) == nil}
 				}
+			}
+			if p.before != nil && p.before.name != p.name() {
+				renamed[p.name()] = p.before.name
 			}
 			if change := tables[p.name()]; !change.Schema {
 				change.Rows = p.rowPrints()
@@ -49,6 +53,9 @@ func Describe(ctx context.Context, roots Roots, base, root protocol.Hash) ([]pro
 					clauses = append(clauses, "changed the links of "+name)
 				}
 			}
+		}
+		for name, from := range renamed {
+			tables[name] = protocol.TableChange{Name: name, Created: tables[name].Created, Schema: true, From: from}
 		}
 		if len(clauses) == 0 {
 			return "Changed no tables"

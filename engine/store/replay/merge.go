@@ -83,7 +83,7 @@ func (m *merger) apply(c *change) {
 
 // agree is called where the state already has what the change asks for.
 func (m *merger) agree(table string) {
-	if m.change.additive && !m.force {
+	if !m.force && m.change.additive() {
 		parkDesign(table, "", "the same change to %s was made twice, along with amounts that would then count twice", table)
 	}
 }

@@ -3,6 +3,7 @@ package replay
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,6 +71,7 @@ func (c *change) changedReferences() []*reference {
 // mergeReferences gives the state, whose tables are merged already, the foreign keys of both sides.
 func (m *merger) mergeReferences(original *database) {
 	current, before, after := original.referencesByName(), m.change.base.referencesByName(), m.change.root.referencesByName()
+	m.renumberReferences(current, before, after)
 	all := maps.Clone(current)
 	maps.Copy(all, after)
 	if len(all) == 0 {
@@ -103,6 +105,32 @@ func (m *merger) mergeReferences(original *database) {
 		if final[name] != nil {
 			m.requireReference(final[name])
 		}
+	}
+}
+
+var madeUpName = regexp.MustCompile(`^(.*_ibfk_)\d+$`)
+
+// renumberReferences moves a new key of the author's to a free name, if
+// Dolt made up the same name for the other side's new key on other columns.
+func (m *merger) renumberReferences(current, before, after map[string]*reference) {
+	columns := func(r *reference) string {
+		return r.bind().child.in(m.state).spell(r.TableName, r.UnresolvedFKDetails.TableColumns)
+	}
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		key := *after[name]
+		stem := madeUpName.FindStringSubmatch(key.Name)
+		if stem == nil || before[name] != nil || current[name] == nil || columns(current[name]) == columns(&key) {
+			continue
+		}
+		delete(after, name)
+		if slices.ContainsFunc(slices.Collect(maps.Values(current)), func(r *reference) bool { return r.spellIn(m.state) == key.spellIn(m.state) }) {
+			continue
+		}
+		for number := 1; current[name] != nil || before[name] != nil || after[name] != nil; number++ {
+			key.Name = fmt.Sprint(stem[1], number)
+			name = strings.ToLower(key.Name)
+		}
+		after[name] = &key
 	}
 }
 

@@ -92,8 +92,12 @@ func (r *rowMerge) mergeRow(v versions) (*row, []*protocol.Clash) {
 
 // repeats reports whether an act that the state has seen already may pass for that one.
 func (r *rowMerge) repeats(spelledOut bool) bool {
-	return r.force || (spelledOut && !r.change.additive)
+	return r.force || (spelledOut && !r.change.additive())
 }
+
+// deletesRepeat reports whether a row that is gone already may count as deleted by this change too.
+// After a read, as when a job is claimed, that holds only if nothing else would then be done twice.
+func (r *rowMerge) deletesRepeat() bool { return r.repeats(r.hint.PlainDeletes || !r.change.writes()) }
 
 func (r *rowMerge) deleted(authors *row) *protocol.Clash {
 	return r.clash(protocol.ClashRowDeleted, authors, nil, "%s was deleted", r.phrase(authors))
@@ -102,10 +106,10 @@ func (r *rowMerge) deleted(authors *row) *protocol.Clash {
 func (r *rowMerge) checkDelete(v versions) []*protocol.Clash {
 	if v.current == nil {
 		// A key that the new type has rounded may still be there under another value.
-		if r.repeats(r.hint.PlainDeletes && !hasNull(v.old.pick(r.into.key))) {
+		if r.force || (r.deletesRepeat() && !hasNull(v.old.pick(r.into.key))) {
 			return nil
 		}
-		return []*protocol.Clash{r.deleted(v.before)}
+		return []*protocol.Clash{r.clash(protocol.ClashCell, v.before, nil, "%s was deleted, or given a new key, in two places", r.phrase(v.before))}
 	}
 	var clashes []*protocol.Clash
 	for position, c := range r.into.columns {
@@ -222,7 +226,7 @@ func (r *rowMerge) mergeCell(v versions, authors, c *column) ([]byte, *protocol.
 	current, before, after := v.current.cells[c.position], v.old.cells[c.position], v.next.cells[c.position]
 	fitted := !slices.Contains(v.old.unfit, c.position)
 	present := current != nil && before != nil && after != nil
-	literal := slices.Contains(r.hint.Literal, authors.lower)
+	literal := func() bool { return r.claimed(r.hint.Literal, v.after, authors) }
 	switch {
 	case fitted && r.equal(c, current, before):
 		return after, nil
@@ -230,22 +234,28 @@ func (r *rowMerge) mergeCell(v versions, authors, c *column) ([]byte, *protocol.
 		return current, nil
 	case c.OnUpdate != "" || authors.OnUpdate != "":
 		return r.later(c, current, after), nil
-	case present && isNumber(c) && slices.Contains(r.hint.Additive, authors.lower):
+	case present && isNumber(c) && r.claimed(r.hint.Additive, v.after, authors):
 		sum, fits := r.add(c, current, before, after)
 		if !fits {
-			return current, r.clash(protocol.ClashRange, v.after, authors, "with both changes counted, the %s of %s is out of range", c.Name, r.phrase(v.after))
+			clash := r.latest().outOfRange(v.after, authors)
+			clash.Table = r.into.name
+			return current, clash
 		}
 		return sum, nil
-	case r.equal(c, current, after) && r.repeats(literal || (after == nil && r.emptiedByDelete(c))):
+	case r.equal(c, current, after) && r.repeats(literal() || (after == nil && r.emptiedByDelete(c))):
 		return current, nil
 	case present && c.encoding == val.JSONAddrEnc:
-		if merged, ok := r.mergeDocuments(c, current, before, after, func(equal bool) bool { return r.force || (equal && r.repeats(literal)) }); ok {
+		if merged, ok := r.mergeDocuments(c, current, before, after, func(equal bool) bool { return r.force || (equal && r.repeats(literal())) }); ok {
 			return merged, nil
 		}
 	case r.force:
 		return after, nil
 	}
 	return current, r.clash(protocol.ClashCell, v.after, authors, "the %s of %s was changed in two places", c.Name, r.phrase(v.after))
+}
+
+func (t *table) outOfRange(r *row, c *column) *protocol.Clash {
+	return t.clash(protocol.ClashRange, r, c, "with both changes counted, the %s of %s is out of range", c.Name, t.phrase(r))
 }
 
 // emptiedByDelete reports whether a plain delete in the change sets this column to NULL through a foreign key.

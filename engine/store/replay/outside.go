@@ -77,6 +77,11 @@ func isVolatile(part sql.Expression) bool {
 			return !strings.Contains(offset, ":")
 		})
 	}
+	// A time of day becomes a date by borrowing today's.
+	if slices.ContainsFunc(part.Children(), func(child sql.Expression) bool { return types.IsTimespan(child.Type()) }) && types.IsTime(part.Type()) &&
+		!slices.ContainsFunc(part.Children(), func(child sql.Expression) bool { return types.IsTime(child.Type()) }) {
+		return true
+	}
 	unstable, marked := part.(sql.NonDeterministicExpression)
 	return slices.Contains(volatileFunctions, name) || (marked && unstable.IsNonDeterministic())
 }

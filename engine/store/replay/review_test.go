@@ -199,7 +199,7 @@ func TestDescribe(t *testing.T) {
 		"UPDATE p SET x = 1 WHERE id = 'a'":           {"Changed 1 row in p", tables{{Name: "p"}}},
 		"INSERT INTO k VALUES (1),(1); DELETE FROM p": {"Added 2 rows to k; deleted 2 rows from p", tables{{Name: "k"}, {Name: "p"}}},
 		"UPDATE k SET n = 2":                          {"Changed 1 row in k", tables{{Name: "k"}}},
-		"RENAME TABLE k TO j":                         {"Renamed table k to j", tables{{Name: "j", Schema: true, Created: true}, {Name: "k", Schema: true}}},
+		"RENAME TABLE k TO j":                         {"Renamed table k to j", tables{{Name: "j", Schema: true, Created: true, From: "k"}, {Name: "k", Schema: true}}},
 		"ALTER TABLE c DROP FOREIGN KEY up":           {"Changed the links of c", tables{{Name: "c", Schema: true}}},
 		"CREATE VIEW v AS SELECT 1":                   {"Added view v", tables{{Name: "dolt_schemas", Schema: true, Created: true}}},
 	} {

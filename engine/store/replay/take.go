@@ -13,6 +13,8 @@ import (
 type TakeOptions struct {
 	// Scope lists further changes. What they touched is set to its value in the taken change's Root.
 	Scope []*protocol.Change `json:"-"`
+	// Replaces lists applied changes that the taken one overrules. Amounts in Scope lose what these added.
+	Replaces []*protocol.Change `json:"-"`
 	// Cells overrides the taken change in single rows or cells.
 	Cells []CellChoice `json:"cells"`
 }
@@ -61,10 +63,11 @@ func Take(ctx context.Context, roots Roots, state protocol.Hash, c *protocol.Cha
 		}
 		taken := j.openChange(c)
 		m.apply(taken)
-		for _, scope := range options.Scope {
-			m.copyTouched(j.openChange(scope), taken.root)
-		}
 		original := j.open(state)
+		overruled := &overruling{original, taken, mapSlice(options.Replaces, j.openChange)}
+		for _, scope := range options.Scope {
+			m.copyTouched(j.openChange(scope), overruled)
+		}
 		// Choices name rows by their old keys, so new keys come last.
 		for _, keys := range []bool{false, true} {
 			for _, choice := range options.Cells {
@@ -167,8 +170,9 @@ func (m *merger) restoreDesigns(scope *protocol.Change, want *database) {
 	m.state = m.open(m.state.save())
 }
 
-// copyTouched gives the rows and cells that scope touched the values that they have in want.
-func (m *merger) copyTouched(scope *change, want *database) {
+// copyTouched gives the rows and cells that scope touched the values that the taken change left them with.
+func (m *merger) copyTouched(scope *change, overruled *overruling) {
+	want := overruled.taken.root
 	for _, p := range scope.pairs {
 		into, source := p.in(m.state), p.in(want)
 		if into == nil && source != nil && holdsDefinitions(p.name()) {
@@ -191,8 +195,14 @@ func (m *merger) copyTouched(scope *change, want *database) {
 			merged := wanted.row
 			if current != nil && merged != nil && !into.keyless() {
 				merged = current.clone()
-				for _, position := range toInto.follow(p.after.edited(before, after)) {
-					if position >= 0 && across.backward[position] >= 0 {
+				for _, edited := range p.after.edited(before, after) {
+					position := toInto.forward[edited]
+					if position < 0 || across.backward[position] < 0 {
+						continue
+					}
+					if sum, ok := m.amount(overruled, p, either(after, before), p.after.columns[edited]); ok {
+						merged.cells[position] = sum
+					} else {
 						merged.cells[position] = wanted.cells[position]
 					}
 				}
