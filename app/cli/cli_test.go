@@ -136,6 +136,15 @@ func TestScriptStopsAtTheFirstErrorAndRollsBack(t *testing.T) {
 	})
 }
 
+func TestScriptFailsIfItEndsWithABrokenKey(t *testing.T) {
+	bothWays(t, func(t *testing.T, f folder) {
+		const children = "SET foreign_key_checks = 0; DROP TABLE IF EXISTS c; CREATE TABLE c (p INT, CONSTRAINT up FOREIGN KEY (p) REFERENCES p(id)); INSERT INTO c VALUES (1);"
+		f.fails("foreign key up", "sql", "db", "-q", children)
+		f.ok("sql", "db", "-q", children+"CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1)")
+		require.Equal(t, "p\n1\n", f.csv("SELECT p FROM c"))
+	})
+}
+
 func TestInterruptCancelsTheWork(t *testing.T) {
 	bothWays(t, func(t *testing.T, f folder) {
 		for _, last := range []string{"SELECT SLEEP(600);\n", ""} {

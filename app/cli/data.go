@@ -41,7 +41,9 @@ func (in *invocation) sql() *cobra.Command {
 			return err
 		}
 		defer session.Close()
-		err = session.Run(ctx, script, output)
+		if err = session.Run(ctx, script, output); err == nil {
+			err = session.Unsaved()
+		}
 		if session.InTransaction() {
 			in.note("The transaction was not committed, so it has been rolled back.")
 		}

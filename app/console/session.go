@@ -2,6 +2,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -38,7 +39,7 @@ func Connect(ctx context.Context, db *sql.DB) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Session{conn}, nil
+	return &Session{conn}, sqlserver.RunsScripts(conn)
 }
 
 // Run runs each statement as soon as it has been read, and stops at the first error.
@@ -84,6 +85,12 @@ func (s *Session) run(ctx context.Context, statement string, output Output) erro
 func (s *Session) InTransaction() bool {
 	state, err := sqlserver.ConnState(s.conn)
 	return err == nil && state.InTransaction
+}
+
+// Unsaved says why work done with foreign key checks off has not been saved, if there is any.
+func (s *Session) Unsaved() error {
+	state, err := sqlserver.ConnState(s.conn)
+	return cmp.Or(err, state.Unsaved)
 }
 
 // Close rolls back an open transaction. The connection is thrown away, so that

@@ -78,6 +78,19 @@ func BenchmarkStatements(b *testing.B) {
 	}
 }
 
+func BenchmarkConstrainedInserts(b *testing.B) {
+	for _, rows := range []int{1, 1000} {
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			a := newHost(b).connect()
+			a.do(benchTable + "; CREATE TABLE c (id INT AUTO_INCREMENT PRIMARY KEY, t INT NOT NULL CHECK (t > 0), FOREIGN KEY (t) REFERENCES t(id))")
+			insertRows(a, 1000)
+			for b.Loop() {
+				a.do("INSERT INTO c (t) SELECT id FROM t WHERE id <= ?", rows)
+			}
+		})
+	}
+}
+
 func BenchmarkMillionRowsInADraft(b *testing.B) {
 	h := newHost(b)
 	var peak uint64

@@ -59,7 +59,7 @@ func (s *session) transactionControl(ctx *sql.Context, tree ast.Statement) func(
 	case *ast.Commit:
 		return func() error { return s.commit(ctx) }
 	case *ast.Rollback:
-		return func() error { s.rollback(); return nil }
+		return s.rollbackByClient
 	case *ast.Savepoint:
 		return func() error {
 			err := s.begin(ctx)
@@ -104,7 +104,11 @@ func (s *session) lockTables(ctx *sql.Context) error {
 	if err := s.commit(ctx); err != nil {
 		return err
 	}
-	s.locked = new(s.snapshotNow())
+	if s.held != nil {
+		s.locked = &startingPoint{s.held.now.snapshot, s.held.base, s.held.now.derived}
+	} else {
+		s.locked = new(s.snapshotNow())
+	}
 	return nil
 }
 
@@ -151,7 +155,7 @@ func (s *session) useOther(name string) error {
 	if s.client.port == nil || s.call != "" {
 		return sql.ErrDatabaseNotFound.New(name)
 	}
-	if s.tx != nil && s.tx.root != s.tx.base {
+	if s.held != nil || (s.tx != nil && s.tx.root != s.tx.base) {
 		return newError(mysql.ERSpecifiedAccessDenied, "a transaction stays in one database: COMMIT or ROLLBACK before USE")
 	}
 	explicit := s.tx != nil && s.tx.explicit
@@ -233,7 +237,7 @@ func (s *session) resolve(ctx *sql.Context, call *ast.Call, args []ast.Expr) err
 	switch {
 	case len(call.Params) < 2 || len(call.Params) > 3:
 		return newError(mysql.ERWrongArguments, "write CALL swarm_resolve(id or 'all', 'keep' | 'take' | 'rerun' | 'sql' [, statements])")
-	case s.draft != nil || s.locked != nil || (s.tx != nil && (s.tx.explicit || s.tx.root != s.tx.base)):
+	case s.draft != nil || s.locked != nil || s.held != nil || s.hasOwnWork():
 		return &guard.Refusal{What: "swarm_resolve inside a transaction", Why: "a resolution is a transaction of its own; COMMIT first"}
 	case s.client.readOnly:
 		return errReadOnly

@@ -43,22 +43,33 @@ type State struct {
 	InTransaction bool
 	// RowsAffected is the count of the last statement.
 	RowsAffected int64
+	// Unsaved is set while work done with foreign_key_checks = 0 waits for its
+	// parent rows. It is the error to report if the session ends so.
+	Unsaved error
 }
 
 // ConnState describes a connection from Engine.DB or Draft.Conn.
 func ConnState(pooled *stdsql.Conn) (state State, err error) {
-	err = pooled.Raw(func(raw any) error {
+	err = withSession(pooled, func(s *session) {
+		state = State{InTransaction: s.hasOwnWork() || s.held != nil, RowsAffected: int64(s.rowsAffected)}
+		if s.held != nil {
+			state.Unsaved = breachError(s.held.breach)
+		}
+	})
+	return state, err
+}
+
+func withSession(pooled *stdsql.Conn, use func(*session)) error {
+	return pooled.Raw(func(raw any) error {
 		own, ok := raw.(*conn)
 		if !ok {
 			return errors.New("the connection is not to a DoltSwarm database")
 		}
-		s := own.session
-		s.busy.Lock()
-		defer s.busy.Unlock()
-		state = State{InTransaction: s.tx != nil && (s.tx.explicit || s.tx.root != s.tx.base), RowsAffected: int64(s.rowsAffected)}
+		own.session.busy.Lock()
+		defer own.session.busy.Unlock()
+		use(own.session)
 		return nil
 	})
-	return state, err
 }
 
 func (c *conn) Close() error {
@@ -71,7 +82,7 @@ func (c *conn) Close() error {
 func (c *conn) IsValid() bool {
 	s, client := c.session, c.session.client
 	wasDraft := s.draft != nil
-	s.draft = nil
+	s.draft, s.inScript = nil, false
 	return !s.inTransaction() && client.autocommit && client.settings[foreignKeySetting] == "" &&
 		client.GetCurrentDatabase() == s.engine.name && !(wasDraft && client.customized)
 }
@@ -103,13 +114,21 @@ func (c *conn) QueryContext(ctx context.Context, text string, values []driver.Na
 }
 
 // runText runs each statement in text until one fails, and returns the last result.
-func (c *conn) runText(ctx context.Context, text string, values []driver.NamedValue) (*result, error) {
+func (c *conn) runText(ctx context.Context, text string, values []driver.NamedValue) (res *result, err error) {
+	s, inScript := c.session, c.session.inScript
+	defer func() {
+		if s.inScript = inScript; err != nil {
+			s.busy.Lock()
+			defer s.leave()
+			err = s.settleHeld(err)
+		}
+	}()
 	for {
-		st, rest, err := c.session.parse(text)
+		st, rest, err := s.parse(text)
 		if err != nil {
 			return nil, err
 		}
-		if rest == "" {
+		if s.inScript = inScript || rest != ""; rest == "" {
 			return c.run(ctx, st, values)
 		}
 		own := min(st.parameters, len(values))

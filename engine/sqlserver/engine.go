@@ -128,12 +128,13 @@ func (b guardedBuilder) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql
 	switch node := node.(type) {
 	case *plan.ShowDatabases:
 		return sessionOf(ctx).showDatabases(), nil
-	case *plan.Update:
-		if mended := compareBytes(node); mended != nil {
-			return sessionOf(ctx).engine.analyzer.ExecBuilder.Build(ctx, mended, row)
-		}
-	case bytewiseTarget:
-		return sessionOf(ctx).engine.analyzer.ExecBuilder.Build(ctx, node.Node, row)
+	case *plan.HashLookup:
+		hashLoaded(node)
+	}
+	if mended, err := mendStep(node, row); err != nil {
+		return nil, err
+	} else if mended != nil {
+		return sessionOf(ctx).engine.analyzer.ExecBuilder.Build(ctx, mended, row)
 	}
 	return b.Builder.Build(ctx, node, row)
 }

@@ -1,6 +1,8 @@
 package sqlserver
 
 import (
+	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -60,6 +62,73 @@ func TestGuardRefuses(t *testing.T) {
 	a.sees("SELECT COUNT(*) FROM t", "2")
 	a.fails("DELETE FROM t", 1227)
 	require.Len(t, h.commits, commits)
+}
+
+// Whether a statement is refused or unsupported, no way of wrapping it may get through.
+func TestGuardHoldsInEveryWrapping(t *testing.T) {
+	h := newHost(t)
+	a := h.connect()
+	a.do(counters + "; CREATE TABLE o (s TEXT); CREATE VIEW branches AS SELECT * FROM dolt_branches")
+	h.publish("first")
+	in, out := testFiles(t)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	called := make(chan bool)
+	go func() {
+		defer close(called)
+		if socket, err := listener.Accept(); err == nil {
+			_ = socket.Close()
+			called <- true
+		}
+	}()
+	url := "http://" + listener.Addr().String() + "/db"
+	refs, err := h.store.DB().NomsRoot(t.Context())
+	require.NoError(t, err)
+
+	statements := []string{
+		"CALL dolt_remote('add', 'far', '" + url + "')", "CALL dolt_clone('" + url + "')", "CALL dolt_backup('sync-url', '" + url + "')",
+		"CALL shop.dolt_branch('x')", "CALL `dolt_tag`('x')",
+		"SELECT 1 INTO OUTFILE " + out, "WITH x AS (SELECT 1) SELECT * FROM x INTO DUMPFILE " + out,
+		"REPLACE INTO shop.dolt_ignore VALUES ('t', 1)", "TRUNCATE dolt_branches",
+		"INSERT INTO o SELECT LOAD_FILE(" + in + ")", "UPDATE `shop/main`.t SET n = 0",
+	}
+	for _, value := range []string{"`load_file`(" + in + ")", `JSON_SCHEMA_VALID('{"$ref":"` + url + `"}', '1')`} {
+		statements = append(statements, "SET @x = "+value, "INSERT INTO o VALUES ("+value+")")
+		for _, form := range []string{
+			"CREATE VIEW v AS SELECT %s", "ALTER TABLE o ALTER s SET DEFAULT (%s)", "ALTER TABLE t ADD g TEXT AS (%s)", "SELECT * FROM t AS OF %s",
+			"SELECT * FROM dolt_log(%s)", "SHOW TABLES WHERE %s", "SELECT * FROM JSON_TABLE(%s, '$' COLUMNS (a INT PATH '$')) j", "CALL swarm_resolve(%s, 'keep')",
+		} {
+			_, err := a.query(fmt.Sprintf(form, value))
+			assert.Error(t, err, form, value)
+		}
+	}
+	for _, text := range statements {
+		for _, script := range []string{
+			text, "/*!50000 " + text + " */", "PREPARE s FROM " + QuoteText(text) + "; EXECUTE s",
+			"CREATE PROCEDURE p() BEGIN " + text + "; END; CALL p()",
+			"CREATE PROCEDURE p() BEGIN PREPARE s FROM " + QuoteText(text) + "; EXECUTE s; END; CALL p()",
+			"CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW BEGIN " + text + "; END; INSERT INTO t VALUES (3,3)",
+		} {
+			_, err := a.query(script)
+			assert.ErrorContains(t, err, " is refused: ", script)
+			a.do("DROP PROCEDURE IF EXISTS p; DROP TRIGGER IF EXISTS g; DELETE FROM t WHERE id = 3")
+		}
+	}
+	for _, text := range []string{
+		"SELECT 1 UNION SELECT 2 INTO OUTFILE " + out, "CREATE PROCEDURE q() LOAD DATA INFILE " + in + " INTO TABLE o; CALL q()",
+		"CREATE PROCEDURE r() SET @@dolt_transaction_commit = 1; CALL r()",
+		"DELETE FROM branches", "UPDATE branches SET name = 'x'", "INSERT INTO branches (name) VALUES ('x')",
+		"WITH b AS (SELECT * FROM dolt_branches) DELETE FROM b", "UPDATE (SELECT * FROM dolt_branches) b SET name = 'x'",
+	} {
+		_, err := a.query(text)
+		assert.Error(t, err, text)
+	}
+	after, err := h.store.DB().NomsRoot(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, refs, after)
+	a.sees("SELECT (SELECT COUNT(*) FROM o), @x, @@dolt_transaction_commit", "0,NULL,0")
+	require.NoError(t, listener.Close())
+	require.False(t, <-called)
 }
 
 // The definitions are stored behind the guard, as a member with another build might.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -67,4 +68,50 @@ func TestRegexpReplace(t *testing.T) {
 		a.sees("SELECT REGEXP_REPLACE("+call+")", want)
 	}
 	a.fails("SELECT REGEXP_REPLACE('a', 'a(?=b)', '')", 1105)
+}
+
+func TestJoinedUpdateOfCaseAloneIsStored(t *testing.T) {
+	a := newHost(t).connect()
+	a.do(`CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(3)) COLLATE utf8mb4_0900_ai_ci; CREATE TABLE fix LIKE t;
+		INSERT INTO t VALUES (1,'ann'),(2,'bob'); INSERT INTO fix VALUES (1,'Ann'),(3,'Cy')`)
+	a.sees("UPDATE t JOIN fix f ON f.name = t.name SET t.name = f.name; SELECT name FROM t ORDER BY id", "Ann|bob")
+	a.do("CREATE TRIGGER noted BEFORE UPDATE ON fix FOR EACH ROW SET @seen = 1")
+	a.sees("UPDATE fix LEFT JOIN t x ON x.id = fix.id SET x.name = UPPER(x.name); SELECT name FROM t ORDER BY id", "ANN|bob")
+	a.fails("UPDATE t JOIN fix USING (id) SET t.name = 'long'", 1105)
+}
+
+func TestLongValuesMatch(t *testing.T) {
+	a := newHost(t).connect()
+	long := strings.Repeat("ab", 50_000)
+	a.do("CREATE TABLE t (id INT PRIMARY KEY, s LONGTEXT, b LONGBLOB); INSERT INTO t VALUES (1,?,?),(2,'x','x'),(3,?,?)", long, long, long+"c", long+"c")
+	for _, column := range []string{"s", "b"} {
+		for query, want := range map[string]string{
+			"SELECT id FROM t WHERE # IN (?, 'y')": "1", "SELECT id FROM t WHERE # NOT IN (?, 'x')": "3", "SELECT id FROM t WHERE (id, #) IN ((1, ?), (2, 'y'))": "1",
+			"SELECT id FROM t WHERE # IN (SELECT b FROM t WHERE s = ?)": "1", "SELECT id FROM t WHERE CASE # WHEN ? THEN 1 END": "1",
+			"SELECT /*+ HASH_JOIN(t,u) */ t.id FROM t JOIN t u ON t.# = u.b WHERE u.s = ?": "1",
+			"SELECT /*+ HASH_JOIN(t,u) */ t.id FROM t JOIN t u ON t.# = u.s WHERE u.s = ?": "1",
+			"SELECT COUNT(*) FROM (SELECT # FROM t UNION SELECT ?) x":                      "3",
+		} {
+			query = strings.ReplaceAll(query, "#", column)
+			got, err := a.query(query, long)
+			assert.NoError(t, err, query)
+			assert.Equal(t, want, got, query)
+		}
+	}
+}
+
+func TestOrderByCorrelatedSubqueryWithLimit(t *testing.T) {
+	a := newHost(t).connect()
+	a.do(counters + ",(3,5)")
+	const query = "SELECT id FROM t ORDER BY (SELECT COUNT(*) FROM t u WHERE u.n < t.n) LIMIT "
+	a.sees(query+"2", "3|1")
+	a.sees(query+"2 OFFSET 1", "1|2")
+}
+
+func TestLateErrorReachesTheClient(t *testing.T) {
+	a := newPort(t).connect("shop")
+	a.do(counters)
+	_, err := a.query("SELECT REPEAT('x', 300000), JSON_EXTRACT(IF(id = 1, '1', '{'), '$') FROM t; DELETE FROM t")
+	require.ErrorContains(t, err, "JSON")
+	a.sees("SELECT COUNT(*) FROM t", "2")
 }

@@ -40,6 +40,9 @@ func (s *session) run(parent context.Context, st *statement, args []ast.Expr) (*
 		s.client.ClearWarnings()
 	}
 	res, err := s.retrying(ctx, st, args)
+	if err = s.settleHeld(err); err != nil && res != nil {
+		res.release()
+	}
 	if s.rowsAffected = 0; err != nil {
 		return nil, interrupted(ctx, err)
 	}
@@ -70,7 +73,7 @@ func (s *session) retrying(ctx *sql.Context, st *statement, args []ast.Expr) (*r
 		return nil, err
 	}
 	_, streamed := st.tree.(*ast.Load)
-	repeatable := s.tx == nil && s.locked == nil && !streamed
+	repeatable := s.idle() && !streamed
 	derived := s.variables.derived
 	var wantedID uint64
 	if _, calls := st.tree.(*ast.Call); calls || isWrite(st.tree) {

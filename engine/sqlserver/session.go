@@ -31,7 +31,11 @@ type session struct {
 	// snapshot is the latest transaction's. It outlasts an autocommit query whose rows are still being read.
 	snapshot Snapshot
 	// locked is where the next transaction starts while LOCK TABLES is in force.
-	locked       *startingPoint
+	locked *startingPoint
+	// held is where it starts while earlier commits wait for their parent rows.
+	held *heldWork
+	// inScript is set while more statements may follow on a database/sql connection.
+	inScript     bool
 	nextReadOnly bool
 	loaded       loadedState
 	// pin keeps the data in use from garbage collection, and temporaryPin the temporary tables.
@@ -111,7 +115,7 @@ func (s *session) enter(parent context.Context, text string) (*sql.Context, erro
 func (s *session) leave() {
 	if s.open == nil {
 		s.interrupt()
-		if s.tx == nil && s.locked == nil {
+		if s.idle() {
 			s.pin.drop()
 		}
 	}
@@ -165,7 +169,7 @@ func (s *session) close() {
 	if s.open != nil {
 		s.open.finish(ErrClosed)
 	}
-	s.tx, s.locked = nil, nil
+	s.tx, s.locked, s.held = nil, nil, nil
 	s.pin.drop()
 	s.temporaryPin.drop()
 	// A lock that cannot be released is one that the session no longer holds.
@@ -179,8 +183,10 @@ func (s *session) close() {
 func (s *session) inTransaction() bool {
 	s.busy.Lock()
 	defer s.busy.Unlock()
-	return s.tx != nil || s.locked != nil
+	return !s.idle()
 }
+
+func (s *session) idle() bool { return s.tx == nil && s.locked == nil && s.held == nil }
 
 func (s *session) databases() []string {
 	if s.client.port != nil {

@@ -60,6 +60,8 @@ func (s *session) begin(ctx *sql.Context) error {
 	}
 	tx := &transaction{readOnly: s.client.readOnly || s.nextReadOnly, base: s.loaded.root}
 	switch {
+	case s.held != nil:
+		tx.startingPoint, tx.journal = s.held.now, s.held.journal.clone()
 	case s.draft != nil:
 		tx.startingPoint, tx.journal = s.draft.resume()
 		tx.readOnly = tx.readOnly || s.draft.readOnly
@@ -120,6 +122,9 @@ func (s *session) rollback() {
 
 // keepDerived carries the mark of a read into the later transactions that build on this one.
 func (s *session) keepDerived() {
+	if s.held != nil {
+		s.held.now.derived = true
+	}
 	if s.draft != nil {
 		s.draft.markDerived()
 	} else if s.locked != nil {
@@ -144,14 +149,28 @@ func (s *session) commit(ctx *sql.Context) error {
 	if s.call != "" {
 		tx.journal.addPart(s.call)
 	}
-	if s.draft != nil {
+	base, held, err := s.vet(ctx, tx, root)
+	switch {
+	case err != nil:
+		return err
+	case held:
+		s.committed, s.loaded = true, loadedState{root: tx.root}
+		return nil
+	case s.draft != nil:
 		s.draft.advance(root, tx.journal)
-	} else if done, err := tx.journal.transaction(ctx, s.engine.store, tx.hash, root, tx.derived); err != nil {
-		return err
-	} else if err := s.publish(ctx, done); err != nil {
-		return err
+	case root != base:
+		done, err := tx.journal.transaction(ctx, s.engine.store, base, root, tx.derived)
+		if err == nil {
+			err = s.publish(ctx, done)
+		}
+		if isClash(err) {
+			s.held = nil
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if s.locked != nil {
+	if s.held = nil; s.locked != nil {
 		s.locked.hash = root
 	}
 	if s.draft == nil {

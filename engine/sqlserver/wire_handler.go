@@ -2,7 +2,9 @@ package sqlserver
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -86,7 +88,7 @@ func (h handler) ComQuery(ctx context.Context, conn *mysql.Conn, text string, se
 	c := wireConnOf(conn)
 	st, err := c.parseOne(text)
 	if err == nil {
-		err = c.run(ctx, st, nil, sender(func(batch *sqltypes.Result) error { return send(batch, false) }))
+		_, err = c.query(ctx, st, "", send)
 	}
 	return wireError(err)
 }
@@ -99,12 +101,34 @@ func (h handler) ComMultiQuery(ctx context.Context, conn *mysql.Conn, text strin
 	}
 	st, rest, err := s.parse(text)
 	if err == nil {
-		err = c.run(ctx, st, nil, sender(func(batch *sqltypes.Result) error { return send(batch, rest != "") }))
+		rest, err = c.query(ctx, st, rest, send)
 	}
 	if err != nil {
 		return "", wireError(err)
 	}
 	return rest, nil
+}
+
+// query answers a statement, and returns the text that is still to run.
+func (c *wireConn) query(ctx context.Context, st *statement, rest string, send mysql.ResultSpoolFn) (string, error) {
+	started := false
+	err := c.run(ctx, st, nil, sender(func(batch *sqltypes.Result) error {
+		started = true
+		return send(batch, rest != "")
+	}))
+	socket, watched := c.conn.Conn.(*watchedSocket)
+	failure, failed := errors.AsType[*Error](asError(err))
+	if !failed || !started || !watched {
+		return rest, err
+	}
+	// The protocol lets an error end a result, but the library would hang up.
+	// So it is left to end the result, and the socket swaps that packet.
+	if err := c.conn.FlushBuffer(); err != nil {
+		return "", err
+	}
+	packet := binary.LittleEndian.AppendUint16([]byte{mysql.ErrPacket}, uint16(failure.Number))
+	socket.ending = fmt.Appendf(packet, "#%s%.1000s", failure.State, failure.Message)
+	return "", nil
 }
 
 func (c *wireConn) parseOne(text string) (*statement, error) {

@@ -1,6 +1,7 @@
 package sqlserver
 
 import (
+	"encoding/binary"
 	"errors"
 	"net"
 	"os"
@@ -25,6 +26,21 @@ type watchedSocket struct {
 	net.Conn
 	// early holds what the client sent while it was being watched.
 	early []byte
+	// ending, if set, is the payload to send in place of the next packet's.
+	ending []byte
+}
+
+func (s *watchedSocket) Write(packet []byte) (int, error) {
+	if s.ending == nil {
+		return s.Conn.Write(packet)
+	}
+	const sequenceAt = 3 // after the length, in a packet's header
+	header := binary.LittleEndian.AppendUint32(nil, uint32(len(s.ending)))
+	header[sequenceAt] = packet[sequenceAt]
+	replaced := append(header, s.ending...)
+	s.ending = nil
+	_, err := s.Conn.Write(replaced)
+	return len(packet), err
 }
 
 func (s *watchedSocket) Read(buffer []byte) (int, error) {

@@ -28,6 +28,7 @@ var variables = setOf(`
 	transaction_isolation transaction_read_only tx_isolation tx_read_only unique_checks wait_timeout
 `)
 
+// The JSON schema functions are left out because a schema can refer to a file or a URL.
 var functions = setOf(`
 	has_new_updates known_stale last_sync last_sync_detail
 
@@ -44,7 +45,7 @@ var functions = setOf(`
 	is_ipv4_compat is_ipv4_mapped is_ipv6 is_used_lock is_uuid isnull json_array json_array_append json_array_insert
 	json_arrayagg json_contains json_contains_path json_depth json_extract json_insert json_keys json_length json_merge
 	json_merge_patch json_merge_preserve json_object json_objectagg json_overlaps json_pretty json_quote json_remove
-	json_replace json_schema_valid json_schema_validation_report json_search json_set json_storage_free json_storage_size
+	json_replace json_search json_set json_storage_free json_storage_size
 	json_table json_type json_unquote json_valid json_value lag last last_day last_insert_id last_insert_uuid last_value
 	lcase lead least left length linestring ln localtime localtimestamp locate log log10 log2 lower lpad ltrim make_set
 	max md5 microsecond mid min minute mod month monthname multilinestring multipoint multipolygon now ntile nullif oct

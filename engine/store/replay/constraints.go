@@ -92,14 +92,25 @@ func (t *table) checkRow(r *row) *protocol.Clash {
 	if failed != nil {
 		return t.clash(protocol.ClashRange, r, failed, "the %s of %s cannot be worked out, or is out of range", failed.Name, t.phrase(r))
 	}
+	var rules []string
+	for _, rule := range t.checks {
+		if rule.Enforced() {
+			rules = append(rules, rule.Expression())
+		}
+	}
+	return t.checkRules(r, rules)
+}
+
+// checkRules tests a row's required columns, and the given CHECKs.
+func (t *table) checkRules(r *row, rules []string) *protocol.Clash {
 	for position, c := range t.columns {
 		if c.required && r.cells[position] == nil {
 			return t.clash(protocol.ClashNotNull, r, c, "%s has no %s, which must be filled in", t.phrase(r), c.Name)
 		}
 	}
-	for _, rule := range t.checks {
-		if rule.Enforced() && !t.passes(rule.Expression(), r) {
-			return t.clash(protocol.ClashCheck, r, nil, "%s would break the rule %s", t.phrase(r), strings.ReplaceAll(rule.Expression(), "`", ""))
+	for _, rule := range rules {
+		if !t.passes(rule, r) {
+			return t.clash(protocol.ClashCheck, r, nil, "%s would break the rule %s", t.phrase(r), strings.ReplaceAll(rule, "`", ""))
 		}
 	}
 	return nil
