@@ -24,6 +24,7 @@ type link struct {
 	member     *member
 	connection *connection
 	token      uint64
+	since      time.Time
 	ctx        context.Context
 	cancel     context.CancelFunc
 
@@ -118,7 +119,7 @@ func (m *member) newLink(c *connection, token uint64, events *stream, addresses 
 	t := m.session.transport
 	t.addAddresses(m.device, addresses, manet.IsIPLoopback(c.RemoteMultiaddr()))
 	l := &link{
-		member: m, connection: c, token: token, events: events,
+		member: m, connection: c, token: token, events: events, since: time.Now(),
 		gossip: make(chan *stream, 1),
 		outbox: fifo.New[[]byte](eventBacklog),
 		sent:   make(chan struct{}),

@@ -85,12 +85,14 @@ func (t *Transport) route(c *connection, st *stream) bool {
 		return true
 	case m == nil:
 		return false
+	case message.Purpose != purposeGossip && m.mustWait(c):
+		return false
 	case message.Purpose == purposeLink:
 		return m.acceptLink(c, message, st)
 	case message.Purpose == purposeGossip:
 		return m.acceptGossip(message.Token, st)
 	case message.Purpose == purposeAsk:
-		signal(m.retry)
+		m.giveTurn(c)
 	}
 	return false
 }
