@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,6 +28,14 @@ type pullQueue struct {
 	turn chan struct{}
 	// catchingUp is set while a pull that found something is at work.
 	catchingUp atomic.Bool
+	// failedAt is when a pull last failed, unless one has worked since.
+	failedAt atomic.Pointer[time.Time]
+}
+
+// failing reports whether a member still shows something that we have failed to get.
+func (q *pullQueue) failing() bool {
+	failedAt := q.failedAt.Load()
+	return failedAt != nil && time.Since(*failedAt) < 3*faultRetry
 }
 
 func (q *pullQueue) init() { q.signal, q.turn = make(chan struct{}, 1), make(chan struct{}, 1) }
@@ -73,8 +82,14 @@ func (n *Node) runPulls() {
 func (n *Node) pullFor(current *session, device DeviceID) {
 	for _, provider := range current.Providers(device) {
 		err := n.pull(current.ctx, provider, nil)
+		if err == nil {
+			n.pulls.failedAt.Store(nil)
+		}
 		if (err == nil && provider.Device() == device) || current.ctx.Err() != nil {
 			return
+		}
+		if err != nil && n.pulls.failedAt.Swap(new(time.Now())) == nil {
+			n.config.Logger.Warn("could not catch up, and will try again", "device", provider.Device().Short(), "error", err)
 		}
 		n.noteRejected(err)
 		// These will not have passed by the next heartbeat, which would ask again.

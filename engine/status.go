@@ -183,7 +183,7 @@ func (n *Node) sumUp(status Status, now time.Time) (State, string) {
 		return StateOffline, "Offline. " + lastSeen(away, now)
 	case len(away) > 0:
 		return StatePartial, lastSeen(away, now)
-	case now.Sub(status.LastSync) > n.config.timing().Timeout:
+	case n.pulls.failing(), now.Sub(status.LastSync) > n.config.timing().Timeout:
 		return StateCatchingUp, "Catching up"
 	default:
 		return StateSynced, "Up to date with everyone"
