@@ -125,7 +125,7 @@ func TestStatementsRerunElsewhere(t *testing.T) {
 		{"UPDATE shop.shop JOIN photo ON photo.shop = shop.id SET shop.m = @price, shop.shop.s = 'shop.shop'", nil},
 		{"SELECT MAX(id) INTO @top FROM shop; UPDATE shop SET f = @top", nil},
 		{"CALL shop.put(?, @out)", []any{"p"}},
-		{`SET sql_mode = 'ANSI_QUOTES', foreign_key_checks = 0; INSERT INTO "photo" VALUES ('loose', 999)`, nil},
+		{`SET sql_mode = 'ANSI_QUOTES', foreign_key_checks = 0; INSERT INTO "photo" VALUES ('loose', 999); INSERT INTO shop (id) VALUES (999)`, nil},
 	} {
 		a.do("BEGIN")
 		a.do(work.script, work.args...)
@@ -136,9 +136,7 @@ func TestStatementsRerunElsewhere(t *testing.T) {
 		draft, err := peer.engine.NewDraft(t.Context(), testSnapshot{peer, original.Base})
 		require.NoError(t, err)
 		again := user{t, draft.Conn()}
-		for _, text := range original.Statements {
-			again.do(text)
-		}
+		require.NoError(t, Rerun(t.Context(), draft.Conn(), original.Statements))
 		for _, check := range []string{"SELECT * FROM shop ORDER BY id", "SELECT * FROM photo ORDER BY name"} {
 			require.Equal(t, a.get(check), again.get(check), "%q", original.Statements)
 		}

@@ -15,7 +15,11 @@ const setInsertID = "SET insert_id = "
 
 // Rerun runs recorded statements again. Where a generated id has been taken since,
 // LAST_INSERT_ID() follows the row to its new one, and a statement that may spell out the old one is refused.
-func Rerun(ctx context.Context, conn *sql.Conn, statements []string) error {
+func Rerun(ctx context.Context, conn *sql.Conn, statements []string) (err error) {
+	if err := RunsScripts(conn); err != nil {
+		return err
+	}
+	defer func() { err = endScript(conn, err) }()
 	renumbered, wanted := map[string]string{}, ""
 	for _, text := range statements {
 		id, asks := strings.CutPrefix(text, setInsertID)

@@ -169,7 +169,7 @@ func (t target) update(update *ast.Update) error {
 		case t.isKey(column):
 			// The diff shows rows that move, which may land on each other's keys.
 			t.opaque = true
-		case toDefault || Constant(assignment.Expr):
+		case toDefault || Constant(assignment.Expr), byKey && t.picksConstantByKey(assignment.Expr):
 			t.table.set(column, literal)
 		case byKey && t.isNumber(column) && movesByConstant(assignment.Expr, column):
 			t.table.set(column, additive)
@@ -192,4 +192,13 @@ func (t target) update(update *ast.Update) error {
 func (t target) delete() error {
 	t.deletes = true
 	return t.cascade(onDelete)
+}
+
+// picksConstantByKey reports whether an expression is a CASE that gives each row a constant, chosen by its key alone.
+func (t target) picksConstantByKey(expr ast.Expr) bool {
+	choice, ok := expr.(*ast.CaseExpr)
+	if !ok || (choice.Expr != nil && !t.usesKeysOnly(choice.Expr)) || (choice.Else != nil && !Constant(choice.Else)) {
+		return false
+	}
+	return !slices.ContainsFunc(choice.Whens, func(when *ast.When) bool { return !t.usesKeysOnly(when.Cond) || !Constant(when.Val) })
 }
