@@ -124,12 +124,12 @@ func openFiles(dir string) (f folder, err error) {
 		f.store, err = store.Open(context.Background(), filepath.Join(dir, doltFolder))
 	}
 	if err != nil {
-		return folder{}, errors.Join(err, f.close())
+		return folder{}, errors.Join(err, f.closeFiles())
 	}
 	return f, nil
 }
 
-func (f folder) close() error {
+func (f folder) closeFiles() error {
 	var errs []error
 	if f.store != nil {
 		errs = append(errs, f.store.Close())

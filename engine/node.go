@@ -109,7 +109,7 @@ func newNode(config NodeConfig) (*Node, error) {
 		n.info, err = readInfo(folder.log)
 	}
 	if err != nil {
-		return nil, errors.Join(err, folder.close())
+		return nil, errors.Join(err, folder.closeFiles())
 	}
 	n.self, n.clock = n.config.Signer.Device(), newClock(n.config.Clock)
 	n.ctx, n.stop = context.WithCancel(context.Background())
@@ -193,7 +193,7 @@ func (n *Node) Close() (err error) {
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		n.broken = ErrClosed
-		err = errors.Join(err, sqlErr, n.link.closeTransport(), n.folder.close())
+		err = errors.Join(err, sqlErr, n.link.closeTransport(), n.closeFiles())
 	})
 	return err
 }
@@ -205,5 +205,5 @@ func (n *Node) release() error {
 	if n.sql != nil {
 		err = n.sql.Close()
 	}
-	return errors.Join(err, n.link.closeTransport(), n.folder.close())
+	return errors.Join(err, n.link.closeTransport(), n.closeFiles())
 }

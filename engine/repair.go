@@ -33,7 +33,7 @@ func Repair(ctx context.Context, config NodeConfig, aside string) (report Repair
 	if err != nil {
 		return report, err
 	}
-	defer func() { _ = old.close() }() // it is damaged, and only read
+	defer func() { _ = old.closeFiles() }() // it is damaged, and only read
 	if config, err = config.withDefaults(); err != nil {
 		return report, err
 	}
@@ -47,7 +47,7 @@ func Repair(ctx context.Context, config NodeConfig, aside string) (report Repair
 	if err := copyKey(dir, config.Dir); err != nil {
 		return report, err
 	}
-	_ = old.close()
+	_ = old.closeFiles()
 	if err := os.Rename(dir, aside); err != nil {
 		return report, err
 	}
@@ -80,7 +80,7 @@ func openWreck(dir string) (w *wreck, err error) {
 		err = w.log.Setting(addressesSetting, &w.addresses)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("too little of %s can be read to find its members: move it away, and join again with a new invite: %w", dir, err), w.close())
+		return nil, errors.Join(fmt.Errorf("too little of %s can be read to find its members: move it away, and join again with a new invite: %w", dir, err), w.closeFiles())
 	}
 	w.genesis = first.Event
 	w.journal, _ = eventlog.OpenJournal(dir)
@@ -88,10 +88,10 @@ func openWreck(dir string) (w *wreck, err error) {
 	return w, nil
 }
 
-func (w *wreck) close() error {
+func (w *wreck) closeFiles() error {
 	open := w.folder
 	w.folder = folder{lock: open.lock}
-	return open.close()
+	return open.closeFiles()
 }
 
 // members lists the devices that the wreck has exchanged addresses with, less those it knows to be removed.

@@ -32,7 +32,7 @@ type Native interface {
 	PasteText() (string, error)
 }
 
-// Backend's exported methods are the window's API. Those that may take long are given a job id.
+// Backend is the window's API, in its exported methods. Those that may take long are given a job id.
 type Backend struct {
 	Native
 	device *app.Device

@@ -111,10 +111,10 @@ func (c *cluster) agree() {
 	agree(c.t, c.members...)
 }
 
-type statuser interface{ Status() engine.Status }
+type hasStatus interface{ Status() engine.Status }
 
 // agree waits until members have finalized the same history and hold the same data.
-func agree[M statuser](t testing.TB, members ...M) {
+func agree[M hasStatus](t testing.TB, members ...M) {
 	t.Helper()
 	eventually(t, func() error {
 		first := members[0].Status()
@@ -138,7 +138,7 @@ func eventually(t testing.TB, check func() error) {
 	t.Fatal(err)
 }
 
-func awaitStatus(t testing.TB, m statuser, what string, holds func(engine.Status) bool) {
+func awaitStatus(t testing.TB, m hasStatus, what string, holds func(engine.Status) bool) {
 	t.Helper()
 	eventually(t, func() error {
 		if status := m.Status(); !holds(status) {

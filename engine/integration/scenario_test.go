@@ -22,7 +22,7 @@ type scenario struct {
 
 // player is a member as a scenario drives it.
 type player interface {
-	statuser
+	hasStatus
 	Pause()
 	Resume()
 	try(script string) error

@@ -1,4 +1,3 @@
 package store
 
-// Dolt's usage reporting is off in every program that links this package.
-import _ "github.com/doltswarm/doltswarm/engine/store/internal/nometrics"
+import _ "github.com/doltswarm/doltswarm/engine/store/internal/nometrics" // turns Dolt's usage reporting off in every program that links this package

@@ -195,7 +195,10 @@ func (j *job) locate(ctx context.Context, orphan *orphanError) error {
 	if positions == nil {
 		return orphan
 	}
-	for row := range j.Read(ctx, func(float64) {}) {
+	for row, err := range j.Read(ctx, func(float64) {}) {
+		if err != nil {
+			break
+		}
 		if slices.EqualFunc(positions, orphan.values, func(at int, value string) bool { return cell.Spell(row.Values[at], columns[at].Type) == value }) {
 			return fmt.Errorf("%s, column %s: %w", j.Place(row.Line), columns[positions[0]].Source, orphan)
 		}

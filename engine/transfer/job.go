@@ -143,7 +143,7 @@ func readAhead(ctx context.Context, t *source.Table, progress func(float64)) ite
 		}()
 		defer func() {
 			cancel()
-			for range batches { //nolint:revive // the reader must end before its file is closed
+			for range batches { // the reader must end before its file is closed
 			}
 		}()
 		for next := range batches {

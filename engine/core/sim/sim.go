@@ -158,7 +158,7 @@ func (w *world) chaos(size int) {
 	for range 10 {
 		actions = append(actions, (*node).transact)
 	}
-	w.work(40+w.random.IntN(120), pick(w, []time.Duration{5, 30, 120})*time.Second, actions...)
+	w.work(40+w.random.IntN(120), pick(w, []time.Duration{5 * time.Second, 30 * time.Second, 2 * time.Minute}), actions...)
 }
 
 // settle ends every fault, and requires the members to agree.

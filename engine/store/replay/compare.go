@@ -138,7 +138,7 @@ func (m *merger) compare(p *pair, verdict *protocol.Clash, limit int) TableDiff 
 func (r *rowMerge) clashingColumns(v versions, verdict *protocol.Clash) []string {
 	author := r.latest()
 	var clashes []*protocol.Clash
-	if !author.keyless() && r.pair.after != nil {
+	if !author.keyless() && r.after != nil {
 		_, clashes = r.mergeRow(v)
 	}
 	if len(clashes) == 0 && (strings.EqualFold(verdict.Table, r.into.name) || strings.EqualFold(verdict.Table, author.name)) &&

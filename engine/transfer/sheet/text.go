@@ -71,7 +71,7 @@ func OpenText(file *os.File, usual byte) (Sheet, error) {
 					offset, _ := source.Seek(0, io.SeekCurrent)
 					progress(float64(offset) / float64(info.Size()))
 				}
-				if row := records.row(); !(declared && count == 0) && HoldsAnything(row) && !yield(row, nil) {
+				if row := records.row(); (!declared || count > 0) && HoldsAnything(row) && !yield(row, nil) {
 					return
 				}
 			}

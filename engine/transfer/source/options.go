@@ -50,7 +50,7 @@ type TableOptions struct {
 	Columns     []ColumnOptions `json:"columns,omitempty"`
 }
 
-// NoHeader, as a HeaderLine, says that the first row is already data.
+// NoHeader is the HeaderLine that says that the first row is already data.
 const NoHeader = -1
 
 // ColumnOptions override what was inferred for one column. Empty fields change nothing.

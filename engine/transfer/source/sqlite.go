@@ -19,7 +19,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine/transfer/sheet"
 )
 
-// ExactSuffix, after the name of a numeric type, makes SQLite keep the digits as text instead of rounding them.
+// ExactSuffix after the name of a numeric type makes SQLite keep the digits as text instead of rounding them.
 const ExactSuffix = "_TEXT"
 
 // SQLiteName spells a name for use in SQLite.

@@ -32,7 +32,7 @@ func (d declaration) meant() (cell.Type, bool) {
 		name = "DATETIME" + size
 	case has("CHAR") && size != "":
 		name = "VARCHAR" + size
-	case has("REAL", "FLOA", "DOUB"):
+	case has("REAL", "FLOA", "DOUB"): //nolint:misspell // SQLite looks for just these letters
 		name = "DOUBLE"
 	case has("DEC", "NUM") && size != "":
 		name = "DECIMAL" + size

@@ -67,8 +67,8 @@ func (t *Transport) search(duration time.Duration) {
 
 // queryInterval grows with the crowd, as everyone answers each query to everyone. The caller holds mu.
 func (t *Transport) queryInterval() time.Duration {
-	crowd := time.Duration(len(t.connections))
-	return min(retryInterval+crowd*crowd*10*time.Millisecond, sightingLifetime/4)
+	crowd := len(t.connections)
+	return min(retryInterval+time.Duration(crowd*crowd)*10*time.Millisecond, sightingLifetime/4)
 }
 
 type discoveryNeed struct {
