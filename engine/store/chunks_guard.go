@@ -104,6 +104,7 @@ func (g *guardedChunks) admit(ctx context.Context, disk *nbs.GenerationalNBS, ch
 		return err
 	}
 	g.unsaved.add(chunk)
+	g.limitCache(chunk.Size())
 	g.present.add(chunk.Hash())
 	return nil
 }
