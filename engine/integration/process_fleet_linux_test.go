@@ -21,9 +21,11 @@ import (
 var faultSeed = flag.Uint64("fault-seed", 1, "the seed for the order and the moments of faults")
 
 // Each write adds an entry and counts it in the tally, so one that is lost,
-// applied twice or applied in part shows. Writes to the notice clash.
+// applied twice or applied in part shows. Writes to the notice clash,
+// and may take later ones with them. A greeting is never parked.
 const fleetTables = `CREATE TABLE entry (id BIGINT PRIMARY KEY, padding LONGTEXT);
 	CREATE TABLE tally (id INT PRIMARY KEY, n INT); INSERT INTO tally VALUES (1, 0);
+	CREATE TABLE greeting (id BIGINT PRIMARY KEY);
 	CREATE TABLE notice (id INT PRIMARY KEY, entry BIGINT); INSERT INTO notice VALUES (1, 0)`
 
 const untallied = "SELECT (SELECT COUNT(*) FROM entry) - n FROM tally"
@@ -185,7 +187,11 @@ func requireHolds(p *process, ids []string) {
 func (f *fleet) requireNothingLost() {
 	f.t.Helper()
 	for _, p := range f.members {
-		awaitStatus(f.t, p, "everyone", inState(engine.StateSynced))
+		// The list may be longer than the fleet, by a lost device or the old key of a copy.
+		awaitStatus(f.t, p, "everyone", func(s engine.Status) bool {
+			online := slices.DeleteFunc(s.Members, func(member engine.MemberStatus) bool { return !member.Online })
+			return len(online) == len(f.members) && s.State != engine.StateFaulty
+		})
 	}
 	agree(f.t, f.members...)
 	for _, p := range f.members {

@@ -73,8 +73,10 @@ func (s story) play(t *testing.T) {
 		s.requireWhole(c)
 		require.Equal(t, "Van's", c.rows(s.cell(5, s.first)))
 		s.edit(c, 1, s.second, "From the newcomer")
-		a.start() // it has never heard of c
+		b.stop()
+		a.start() // it has never heard of c, and nobody else is there to tell it
 		a.awaitRows("From the newcomer", s.cell(1, s.second))
+		b.start()
 		agree(t, a, b, c)
 		for _, p := range []*process{a, b, c} {
 			require.Len(t, p.Status().Members, 3)
@@ -106,6 +108,7 @@ func (s story) requireWhole(p *process) {
 // workApart cuts the link, edits on both sides and mends it. It returns the one conflict.
 func (s story) workApart(a, b *process) engine.Conflict {
 	t, base := a.t, a.rows(s.cell(5, s.first))
+	awaitStatus(t, a, "word that the edit arrived", func(s engine.Status) bool { return s.Unshared == 0 })
 	b.host.Cut()
 	cut := time.Now()
 	for p, other := range map[*process]*process{a: b, b: a} {
