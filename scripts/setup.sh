@@ -38,8 +38,12 @@ for need in "$@"; do
       want_on_linux nftables command -v nft
       want_on_linux strace command -v strace
       want_on_linux xvfb command -v Xvfb
+      want_on_linux xdotool command -v xdotool
+      want_on_linux xclip command -v xclip
+      want_on_linux dbus command -v dbus-daemon
       ;;
     bench)
+      want_on_linux xvfb command -v Xvfb
       want_on_linux iproute2 command -v ip
       want_on_linux strace command -v strace
       ;;
