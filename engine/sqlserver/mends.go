@@ -41,7 +41,7 @@ func mendStep(node sql.Node, outer sql.Row) (sql.Node, error) {
 	case *plan.Filter:
 		return compareLongValues(node)
 	default:
-		return nil, nil
+		return checkRanges(node), nil
 	}
 }
 

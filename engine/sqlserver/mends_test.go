@@ -115,3 +115,21 @@ func TestLateErrorReachesTheClient(t *testing.T) {
 	require.ErrorContains(t, err, "JSON")
 	a.sees("SELECT COUNT(*) FROM t", "2")
 }
+
+func TestAssignmentsOutOfRangeFail(t *testing.T) {
+	a := newHost(t).connect()
+	a.do(`CREATE TABLE t (id INT PRIMARY KEY, tiny TINYINT, qty INT UNSIGNED, huge BIGINT UNSIGNED, big BIGINT, f FLOAT, twice TINYINT AS (tiny * 2));
+		INSERT INTO t (id, tiny, qty, huge, big, f) VALUES (1,0,0,0,9223372036854775807,0);
+		CREATE TABLE u (n TINYINT); CREATE TRIGGER g BEFORE INSERT ON u FOR EACH ROW SET NEW.n = 300`)
+	before := a.get("SELECT * FROM t")
+	for _, text := range []string{
+		"UPDATE t SET tiny = -300", "UPDATE t SET qty = qty - 1", "UPDATE t SET qty = -1", "UPDATE t SET huge = '-1'", "UPDATE t SET f = 1e300",
+		"UPDATE t SET big = 9223372036854775808", "UPDATE t SET tiny = 100", "UPDATE IGNORE t SET qty = -1", "UPDATE t JOIN (SELECT 1) x SET t.qty = -1",
+		"INSERT INTO t (id) VALUES (1) ON DUPLICATE KEY UPDATE qty = -1", "INSERT INTO u VALUES (1)",
+	} {
+		_, err := a.ExecContext(t.Context(), text)
+		assert.ErrorContains(t, err, "out of range", text)
+	}
+	a.sees("SELECT * FROM t", before)
+	a.sees("UPDATE t SET tiny = -64, huge = '18446744073709551615', qty = NULL; SELECT twice, huge, qty FROM t", "-128,18446744073709551615,NULL")
+}
