@@ -84,7 +84,7 @@ func (c *conn) IsValid() bool {
 	wasDraft := s.draft != nil
 	s.draft, s.inScript = nil, false
 	return !s.inTransaction() && client.autocommit && client.settings[foreignKeySetting] == "" &&
-		client.GetCurrentDatabase() == s.engine.name && !(wasDraft && client.customized)
+		client.GetCurrentDatabase() == s.engine.name && (!wasDraft || !client.customized)
 }
 
 // ResetSession has nothing left to do, but having it keeps a connection alive after a cancelled transaction.

@@ -36,7 +36,7 @@ func TestRequireFresh(t *testing.T) {
 	a.do(counters + "; CREATE TABLE o (id INT); CREATE VIEW v AS SELECT * FROM t")
 	h.stale = errors.New("too old")
 	a.do("SELECT * FROM t; SET swarm_require_fresh = 30; SELECT 1")
-	require.ErrorIs(t, a.fails("INSERT INTO o SELECT id FROM v", 1105), h.stale)
+	require.ErrorIs(t, a.failure("INSERT INTO o SELECT id FROM v", 1105), h.stale)
 	require.Equal(t, []protocol.Object{{Table: "o"}, {Table: "t"}}, h.asked)
 	a.sees("SET swarm_require_fresh = 0; SELECT COUNT(*) FROM o", "0")
 }

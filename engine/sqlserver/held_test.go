@@ -27,8 +27,8 @@ func TestBrokenKeysAreNeverPublished(t *testing.T) {
 		assert.ErrorContains(t, err, "breaks the foreign key", text)
 	}
 	a.do("SET foreign_key_checks = 0")
-	require.ErrorContains(t, a.fails("INSERT INTO c VALUES (2,9)", 1452), "row 2 of c breaks the foreign key up")
-	require.ErrorContains(t, a.fails("INSERT INTO c VALUES (2,9); nonsense", 1064), "foreign key up")
+	require.ErrorContains(t, a.failure("INSERT INTO c VALUES (2,9)", 1452), "row 2 of c breaks the foreign key up")
+	require.ErrorContains(t, a.failure("INSERT INTO c VALUES (2,9); nonsense", 1064), "foreign key up")
 	require.Len(t, h.commits, commits)
 	a.do("INSERT INTO c VALUES (2,9); INSERT INTO p VALUES (9)")
 	require.Len(t, h.commits, commits+1)

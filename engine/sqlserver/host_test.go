@@ -206,7 +206,12 @@ func (u user) sees(text, want string, args ...any) {
 	require.Equal(u.t, want, u.get(text, args...), text)
 }
 
-func (u user) fails(text string, number int) *Error {
+func (u user) fails(text string, number int) {
+	u.t.Helper()
+	_ = u.failure(text, number)
+}
+
+func (u user) failure(text string, number int) *Error {
 	u.t.Helper()
 	_, err := u.ExecContext(u.t.Context(), text)
 	var typed *Error

@@ -43,7 +43,7 @@ func TestHandlerThatCannotRunFailsTheCall(t *testing.T) {
 	a := newHost(t).connect()
 	a.do(counters + `; CREATE PROCEDURE p() BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK; SET @failed = 1; END;
 		START TRANSACTION; DELETE FROM t WHERE id = 2; INSERT INTO t VALUES (1,1); COMMIT; END`)
-	require.ErrorContains(t, a.fails("CALL p()", 1644), "handler")
+	require.ErrorContains(t, a.failure("CALL p()", 1644), "handler")
 	a.sees("COMMIT; SELECT COUNT(*) FROM t", "2")
 }
 

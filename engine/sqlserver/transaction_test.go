@@ -80,7 +80,7 @@ func TestSnapshotIsolation(t *testing.T) {
 	a.do("BEGIN; SELECT n FROM t; UPDATE t SET n = 9 WHERE id = 1")
 	b.do("BEGIN; SELECT n FROM t; UPDATE t SET n = 9 WHERE id = 1; UPDATE t SET n = 0 WHERE id = 2; COMMIT")
 	a.sees("SELECT n FROM t WHERE id = 2", "20")
-	require.ErrorAs(t, a.fails("COMMIT", 1213), new(*ClashError))
+	require.ErrorAs(t, a.failure("COMMIT", 1213), new(*ClashError))
 	a.sees("SELECT n FROM t ORDER BY id", "9|0")
 
 	a.do("LOCK TABLES t WRITE; SELECT n FROM t")
