@@ -93,12 +93,9 @@ func (s *Store) rootDelta(ctx context.Context, want Hash, have []Hash, limit int
 		if len(wanted.open) == 0 {
 			return delta, nil
 		}
-		// Knowing less of the other side only makes the result larger. Its leaves
-		// are worth reading only if ours refer to something.
-		if slices.ContainsFunc(wanted.open, rankedChunk.hasRefs) {
-			if err := had.load(ctx, s.chunks, sides); err != nil && !errors.Is(err, errDeltaBudget) {
-				return nil, err
-			}
+		// Knowing less of the other side only makes the result larger.
+		if err := had.load(ctx, s.chunks, sides); err != nil && !errors.Is(err, errDeltaBudget) {
+			return nil, err
 		}
 		rank := max(wanted.topRank(), had.topRank())
 		if _, err := had.descend(sides, rank); err != nil {
@@ -136,10 +133,6 @@ type deltaSide struct {
 type rankedChunk struct {
 	chunks.Chunk
 	rank int
-}
-
-func (c rankedChunk) hasRefs() (found bool) {
-	return eachRef(c.Chunk, func(hash.Hash) { found = true }) != nil || found
 }
 
 func (d *deltaSide) reach(sides map[hash.Hash]deltaSides, address hash.Hash) {
