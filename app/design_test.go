@@ -45,7 +45,8 @@ func TestDesignsReadBackAsGiven(t *testing.T) {
 		{Name: "parent", Kind: cells.Link, LinkTable: table},
 	}
 	require.NoError(t, db.Redesign(t.Context(), func(d grid.Designer) (grid.Plan, error) { return d.CreateTable(table, columns) }))
-	require.Equal(t, "1", spell(edit(t, db, table, grid.Edit{Kind: grid.Insert}).Inserted...))
+	edit(t, db, table, grid.Edit{Kind: grid.Insert})
+	require.Equal(t, "1", keys(page(t, db, grid.RowQuery{Table: table, Limit: 9})))
 	for _, column := range columns {
 		column.Choices = append([]string{}, column.Choices...)
 		require.Equal(t, column, designs(t, db, table)[column.Name])
@@ -68,7 +69,7 @@ func TestChangingAColumnKeepsItsValuesOrRefuses(t *testing.T) {
 		return changeColumn(t, db, "t", column, change)
 	}
 
-	require.ErrorContains(t, change("amount", func(d *grid.ColumnDesign) { d.Kind = cells.Integer }), "not numbers")
+	require.ErrorContains(t, change("amount", func(d *grid.ColumnDesign) { d.Kind = cells.Integer }), "not a whole number")
 	require.ErrorContains(t, change("amount", func(d *grid.ColumnDesign) { d.Required = true }), "fill them in")
 	require.ErrorContains(t, change("size", func(d *grid.ColumnDesign) { d.Kind, d.Choices = cells.Choice, []string{"2", "x"} }), "not among")
 	require.ErrorContains(t, change("twice", func(d *grid.ColumnDesign) { d.Kind = cells.Text }), "worked out")
@@ -88,4 +89,20 @@ func TestChangingAColumnKeepsItsValuesOrRefuses(t *testing.T) {
 
 	require.Equal(t, "1.250,2,2,2024-02-29,2;NULL,1,1,NULL,4", query(t, db, "SELECT price, size, supplier, day, twice FROM t"))
 	require.Regexp(t, `timestamp\(3\) NOT NULL DEFAULT \(?CURRENT_TIMESTAMP\(3\)\)? ON UPDATE CURRENT_TIMESTAMP\(3\) COMMENT 'kept'`, query(t, db, "SHOW CREATE TABLE t"))
+}
+
+func TestNamesBecomeLinks(t *testing.T) {
+	db := create(t, open(t, t.TempDir()), shop...)
+	exec(t, db, "CREATE TABLE t (id INT PRIMARY KEY, who TEXT)", "INSERT INTO t VALUES (1, 'zinc ltd '), (2, 'Acme'), (3, '3'), (4, ''), (5, NULL), (6, 'Alder')")
+	link := func(d *grid.ColumnDesign) { d.Kind, d.LinkTable = cells.Link, "supplier" }
+	require.ErrorContains(t, changeColumn(t, db, "t", "who", link), "supplier has no row named “Alder”")
+	exec(t, db, "INSERT INTO supplier VALUES (7, '', 'Alder'), (8, '', 'ALDER')")
+	require.ErrorContains(t, changeColumn(t, db, "t", "who", link), "several rows named “Alder”")
+	exec(t, db, "DELETE FROM supplier WHERE id = 8")
+	require.NoError(t, changeColumn(t, db, "t", "who", link))
+	require.Equal(t, "1;2;3;NULL;NULL;7", query(t, db, "SELECT who FROM t ORDER BY id"))
+	require.Equal(t, "supplier", designs(t, db, "t")["who"].LinkTable)
+
+	err := changeColumn(t, db, "supplier", "code", func(d *grid.ColumnDesign) { d.Kind = cells.Integer })
+	require.ErrorContains(t, err, "code has “z” for Zinc Ltd, which is not a whole number")
 }

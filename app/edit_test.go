@@ -34,7 +34,6 @@ func TestPasteIsOneEventThatCanBeUndone(t *testing.T) {
 		grid.Edit{Kind: grid.Insert, Values: map[string]cells.Cell{"id": new("200"), "name": new(`a\'; --`)}},
 		grid.Edit{Kind: grid.Insert})
 	require.Equal(t, `2,Nut 5%,-2,2;4,O'ring,10,2;100,bolt,NULL,1;200,a\'; --,NULL,NULL;201,NULL,NULL,NULL`, query(t, db, "SELECT * FROM item"))
-	require.Equal(t, "200;201", spell(result.Inserted...))
 	require.Equal(t, events+1, db.Status().Events)
 
 	_, err := db.Revert(t.Context(), result.Event)
@@ -135,7 +134,7 @@ func BenchmarkPaste(b *testing.B) {
 			for round := 0; b.Loop(); round++ {
 				request := grid.EditRequest{Table: "item", Force: true}
 				for n := range rows {
-					request.Edits = append(request.Edits, set(fmt.Sprint(n+10), "quantity", "0", fmt.Sprint(rows+round)))
+					request.Edits = append(request.Edits, set(fmt.Sprint(n+10), "quantity", "0", fmt.Sprint(rows+round+n)))
 				}
 				_, err := db.Edit(b.Context(), request)
 				require.NoError(b, err)

@@ -17,12 +17,13 @@ const maxDatabaseName = 60
 var (
 	// A database's name is also that of a folder, and part of a URL.
 	notInNames    = regexp.MustCompile(`[^\pL\pM\pN_ -]+`)
+	brackets      = strings.NewReplacer("(", "", ")", "", "[", "", "]", "")
 	reservedNames = []string{"information_schema", "mysql", "performance_schema", "sys"}
 )
 
 // tidyName makes a database name of any text, such as a file's name.
 func tidyName(text string) string {
-	letters := []rune(strings.TrimLeft(notInNames.ReplaceAllString(text, "_"), " -"))
+	letters := []rune(strings.TrimLeft(notInNames.ReplaceAllString(brackets.Replace(text), "_"), " -"))
 	name := cmp.Or(strings.TrimSpace(string(letters[:min(len(letters), maxDatabaseName)])), "database")
 	if slices.Contains(reservedNames, strings.ToLower(name)) {
 		return name + "_db"

@@ -108,7 +108,7 @@ func (db *Database) Edit(ctx context.Context, request grid.EditRequest) (result 
 		return err
 	}, message)
 	if errors.Is(err, errStaleEdit) {
-		return grid.EditResult{Stale: result.Stale, Inserted: []grid.Key{}}, nil
+		return grid.EditResult{Stale: result.Stale}, nil
 	}
 	result.Event = event
 	return result, err

@@ -41,6 +41,14 @@ func (b *Backend) Edit(db string, request grid.EditRequest) (grid.EditResult, er
 	return ask(b, "", db, func(j job, d *app.Database) (grid.EditResult, error) { return d.Edit(j, request) })
 }
 
+// EditMany is Edit with progress and cancel, for a large paste.
+func (b *Backend) EditMany(id, db string, request grid.EditRequest) (grid.EditResult, error) {
+	return ask(b, id, db, func(j job, d *app.Database) (grid.EditResult, error) {
+		request.Progress = j.stage("Saving")
+		return d.Edit(j, request)
+	})
+}
+
 func (b *Backend) redesign(id, db string, plan func(job, grid.Designer) (grid.Plan, error)) error {
 	return b.do(id, db, func(j job, d *app.Database) error {
 		return d.Redesign(j, func(designer grid.Designer) (grid.Plan, error) { return plan(j, designer) })

@@ -162,6 +162,13 @@ func (d Designer) ChangeColumn(ctx context.Context, tableName, name string, desi
 		if err := d.checkChange(ctx, table, old, column); err != nil {
 			return Plan{}, err
 		}
+		if column.linksByName(old) {
+			statements, err := d.namesToKeys(ctx, table, old, column)
+			if err != nil {
+				return Plan{}, err
+			}
+			plan.Statements = append(plan.Statements, statements...)
+		}
 		plan.Statements = append(plan.Statements, convert(table.Name, old, column)...)
 	}
 	plan.Statements = append(plan.Statements, alter(table.Name, added(column.constraints(old)))...)
@@ -198,7 +205,7 @@ func (d Designer) checkChange(ctx context.Context, table *Table, old, column *Co
 			return err
 		}
 	}
-	if !retyped {
+	if !retyped || column.linksByName(old) {
 		return nil
 	}
 	switch column.stored {
@@ -207,21 +214,30 @@ func (d Designer) checkChange(ctx context.Context, table *Table, old, column *Co
 		if column.stored == cells.Decimal {
 			digits = column.Design.Scale
 		}
-		pattern := fmt.Sprintf(`'^ *[+-]?[0-9]+([.][0-9]{0,%d}0*)? *$'`, digits)
-		return d.refuseIfAny(ctx, table.Name, old.text()+" NOT REGEXP "+pattern,
-			fmt.Sprintf("some values of %s are not numbers with at most %d digits after the point; correct them first", old.Name, digits))
+		want := "a whole number"
+		if digits > 0 {
+			want = fmt.Sprintf("a number with at most %d digits after the point", digits)
+		}
+		return d.requireAll(ctx, table, old, fmt.Sprintf(`REGEXP '^ *[+-]?[0-9]+([.][0-9]{0,%d}0*)? *$'`, digits), want)
 	case cells.Date:
-		return d.refuseIfAny(ctx, table.Name, old.text()+" NOT REGEXP '^[0-9]{4}-[0-9]+-[0-9]+( 00:00:00([.]0*)?)?$'",
-			"some values of "+old.Name+" are not plain dates such as 2024-12-31; correct them first")
+		return d.requireAll(ctx, table, old, "REGEXP '^[0-9]{4}-[0-9]+-[0-9]+( 00:00:00([.]0*)?)?$'", "a plain date such as 2024-12-31")
 	case cells.Time:
-		return d.refuseIfAny(ctx, table.Name, old.text()+" NOT REGEXP '^-?[0-9]+:[0-9:.]+$'",
-			"some values of "+old.Name+" are not times such as 14:30:00; correct them first")
+		return d.requireAll(ctx, table, old, "REGEXP '^-?[0-9]+:[0-9:.]+$'", "a time such as 14:30:00")
 	case cells.Choice:
-		return d.refuseIfAny(ctx, table.Name, old.text()+" NOT IN "+choiceList(column.Design.Choices),
-			"some values of "+old.Name+" are not among the choices; add them, or change those rows first")
+		return d.requireAll(ctx, table, old, "IN "+choiceList(column.Design.Choices), "among the choices")
 	default:
 		return nil
 	}
+}
+
+// requireAll names the first value that fails a test, and its row.
+func (d Designer) requireAll(ctx context.Context, table *Table, column *Column, test, want string) error {
+	rows, err := selection{at: d.at, table: table}.read(ctx, " WHERE "+column.text()+" NOT "+test+" LIMIT 1")
+	if len(rows) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s has “%s” for %s, which is not %s: correct or clear it first",
+		column.Name, brief(cells.Value(rows[0].Cells[column.index])), table.rowName(ctx, d.at, rows[0].Key), want)
 }
 
 func (d Designer) refuseIfAny(ctx context.Context, table, condition, reason string) error {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/app/cells"
@@ -45,6 +44,8 @@ type EditRequest struct {
 	Edits []Edit `json:"edits"`
 	// Force saves over values that are not the expected ones.
 	Force bool `json:"force,omitempty"`
+	// Progress, if set, is told how many rows are done.
+	Progress func(done, total int64) `json:"-"`
 }
 
 // EditResult tells what came of an EditRequest.
@@ -52,8 +53,7 @@ type EditResult struct {
 	// Event is left for the caller to set.
 	Event protocol.EventCID `json:"event"`
 	// Stale lists the cells that have changed. If there are any, the transaction must be rolled back.
-	Stale    []StaleCell `json:"stale"`
-	Inserted []Key       `json:"inserted"`
+	Stale []StaleCell `json:"stale"`
 }
 
 // StaleCell is a cell that no longer holds what the person saw.
@@ -81,21 +81,15 @@ func (g *Grid) Edit(ctx context.Context, at Snapshot, tx *sql.Tx, request EditRe
 	e := editor{
 		selection: selection{at: at, table: table, full: true},
 		tx:        tx, force: request.Force,
-		result: EditResult{Stale: []StaleCell{}, Inserted: []Key{}},
+		result: EditResult{Stale: []StaleCell{}},
 	}
-	for _, group := range groupByRow(request.Edits) {
-		switch first := group[0]; first.Kind {
-		case Set, Add:
-			err = e.update(ctx, group)
-		case Insert:
-			err = e.insert(ctx, first.Values)
-		case Delete:
-			_, err = e.onRow(ctx, "DELETE FROM "+quote(table.Name), first.Key)
-		default:
-			err = errors.New("unknown kind of edit " + string(first.Kind))
-		}
-		if err != nil {
+	groups, done := groupByRow(request.Edits), 0
+	for some := range slices.Chunk(groups, batchRows) {
+		if err := e.apply(ctx, some); err != nil {
 			return EditResult{}, explain(err)
+		}
+		if done += len(some); request.Progress != nil {
+			request.Progress(int64(done), int64(len(groups)))
 		}
 	}
 	return e.result, nil
@@ -138,18 +132,50 @@ type editor struct {
 	tx     *sql.Tx
 	force  bool
 	result EditResult
+	batch  batch
+	// known has rows that were read ahead, by KeyID.
+	known map[string][]Row
 }
 
-func (e *editor) update(ctx context.Context, edits []Edit) error {
-	key := edits[0].Key
-	rows, err := e.find(ctx, key)
+func (e *editor) apply(ctx context.Context, groups [][]Edit) error {
+	err := e.readAhead(ctx, groups)
+	for i := 0; err == nil && i < len(groups); i++ {
+		switch first := groups[i][0]; first.Kind {
+		case Set, Add:
+			err = e.update(ctx, groups[i])
+		case Insert:
+			err = e.insert(ctx, first.Values)
+		case Delete:
+			err = e.delete(ctx, first.Key)
+		default:
+			err = errors.New("unknown kind of edit " + string(first.Kind))
+		}
+	}
 	if err != nil {
 		return err
 	}
+	return e.flush(ctx)
+}
+
+func (e *editor) delete(ctx context.Context, key Key) error {
+	if id, ok := e.table.id(key); ok {
+		return e.queue(ctx, Delete, id, nil, nil)
+	}
+	return e.onRow(ctx, "DELETE FROM "+quote(e.table.Name), key)
+}
+
+func (e *editor) update(ctx context.Context, edits []Edit) (err error) {
+	key := edits[0].Key
+	rows, known := e.known[KeyID(key)]
+	if !known {
+		if rows, err = e.find(ctx, key); err != nil {
+			return err
+		}
+	}
+	id, batched := e.table.id(key)
 	var (
-		assignments []string
-		// respelled is a change of text that the column's collation may take for none.
-		respelled *Edit
+		columns             []*Column
+		values, assignments []string
 	)
 	for _, edit := range edits {
 		column, err := e.table.column(edit.Column)
@@ -168,35 +194,13 @@ func (e *editor) update(ctx context.Context, edits []Edit) error {
 		if err != nil {
 			return err
 		}
-		assignments = append(assignments, quote(column.Name)+" = "+value)
-		if column.stored == cells.Text && !strings.HasPrefix(column.SQLType, "set") && !column.stored.Same(stale.Current, edit.Value) {
-			respelled = &edit
-		}
+		columns, values, assignments = append(columns, column), append(values, value), append(assignments, quote(column.Name)+" = "+value)
+		batched = batched && edit.Kind == Set && e.table.setsInBatch(column)
 	}
-	update := "UPDATE " + quote(e.table.Name) + " SET " + strings.Join(assignments, ", ")
-	changed, err := e.onRow(ctx, update, key)
-	if err != nil || changed || respelled == nil || len(e.result.Stale) > 0 {
-		return err
+	if batched {
+		return e.queue(ctx, Set, id, columns, values)
 	}
-	return e.respell(ctx, respelled.Column, update, key)
-}
-
-// respell saves a change such as bolt to Bolt, which Dolt skips in a column that ignores case, by way of another value.
-func (e *editor) respell(ctx context.Context, name, update string, key Key) error {
-	const interim = "\x01"
-	column, err := e.table.column(name)
-	if err != nil {
-		return err
-	}
-	if _, err := e.onRow(ctx, "UPDATE "+quote(e.table.Name)+" SET "+quote(name)+" = "+quoteText(interim), key); err != nil {
-		return err
-	}
-	if i := slices.Index(e.table.keyColumns(), column); i >= 0 {
-		key = slices.Clone(key)
-		key[i] = new(interim)
-	}
-	_, err = e.onRow(ctx, update, key)
-	return err
+	return e.onRow(ctx, "UPDATE "+quote(e.table.Name)+" SET "+strings.Join(assignments, ", "), key)
 }
 
 func (c *Column) newValue(edit Edit, current cells.Cell) (string, error) {
@@ -236,24 +240,24 @@ func (c *Column) entered(cell cells.Cell) (string, error) {
 	return c.literal(cell)
 }
 
-func (e *editor) onRow(ctx context.Context, statement string, key Key) (changed bool, err error) {
+func (e *editor) onRow(ctx context.Context, statement string, key Key) error {
 	condition, err := e.table.match(key)
 	if err != nil || len(e.result.Stale) > 0 {
-		return false, err
+		return err
+	}
+	if err := e.flush(ctx); err != nil {
+		return err
 	}
 	if len(e.table.Key) == 0 {
 		condition += " LIMIT 1"
 	}
-	result, err := e.tx.ExecContext(ctx, statement+" WHERE "+condition)
-	if err != nil {
-		return false, err
-	}
-	affected, err := result.RowsAffected()
-	return affected > 0, err
+	_, err = e.tx.ExecContext(ctx, statement+" WHERE "+condition)
+	return err
 }
 
 func (e *editor) insert(ctx context.Context, values map[string]cells.Cell) error {
-	var names, literals []string
+	var columns []*Column
+	var literals []string
 	given := map[*Column]cells.Cell{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		column, err := e.table.column(name)
@@ -267,32 +271,12 @@ func (e *editor) insert(ctx context.Context, values map[string]cells.Cell) error
 		if literal != "NULL" {
 			given[column] = values[name]
 		}
-		names, literals = append(names, quote(column.Name)), append(literals, literal)
+		columns, literals = append(columns, column), append(literals, literal)
 	}
 	for _, column := range e.table.Columns {
 		if given[column] == nil && !column.Nullable && !column.HasDefault && !column.AutoIncrement && !column.Generated {
 			return fmt.Errorf("%s needs a value", column.Name)
 		}
 	}
-	if len(e.result.Stale) > 0 {
-		return nil
-	}
-	result, err := e.tx.ExecContext(ctx, fmt.Sprintf("INSERT INTO %s (%s) VALUES (%s)",
-		quote(e.table.Name), strings.Join(names, ", "), strings.Join(literals, ", ")))
-	if err != nil {
-		return err
-	}
-	var key Key
-	for _, column := range e.table.keyColumns() {
-		if column.AutoIncrement && given[column] == nil {
-			id, err := result.LastInsertId()
-			if err != nil {
-				return err
-			}
-			given[column] = new(strconv.FormatUint(uint64(id), 10))
-		}
-		key = append(key, given[column])
-	}
-	e.result.Inserted = append(e.result.Inserted, key)
-	return nil
+	return e.queue(ctx, Insert, "", columns, literals)
 }

@@ -116,3 +116,46 @@ func addLabels(ctx context.Context, at Snapshot, column *Column, rows []Row) err
 	}
 	return nil
 }
+
+// linksByName reports whether a column of words is becoming a link to numbered rows.
+func (c *Column) linksByName(old *Column) bool {
+	return c.link != nil && c.stored.IsNumber() && (old.Kind == cells.Text || old.Kind == cells.Choice)
+}
+
+// namesToKeys replaces each text with the key of the row that has that name, or else that key, as a paste does.
+func (d Designer) namesToKeys(ctx context.Context, table *Table, old, column *Column) ([]string, error) {
+	targets, err := column.link.choices(ctx, d.at, "TRUE")
+	if err != nil {
+		return nil, err
+	}
+	tidy := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+	keys := map[string][]string{}
+	for _, target := range targets {
+		keys[tidy(target.Label)] = append(keys[tidy(target.Label)], quoteText(target.Value))
+	}
+	for _, target := range targets {
+		if keys[target.Value] == nil {
+			keys[target.Value] = []string{quoteText(target.Value)}
+		}
+	}
+	keys[""] = []string{"NULL"}
+	var cases strings.Builder
+	query := fmt.Sprintf("SELECT DISTINCT %s FROM %s WHERE %s IS NOT NULL", old.text(), quote(table.Name), quote(old.Name))
+	err = cells.Each(ctx, d.at, query, func(row []cells.Cell) error {
+		switch found := keys[tidy(*row[0])]; len(found) {
+		case 0:
+			return fmt.Errorf("%s has no row named “%s”: add it there, or correct it in %s", column.link.table.Name, brief(*row[0]), old.Name)
+		case 1:
+			fmt.Fprintf(&cases, " WHEN %s THEN %s", quoteText(*row[0]), found[0])
+			return nil
+		default:
+			return fmt.Errorf("%s has several rows named “%s”: give each a name of its own first", column.link.table.Name, brief(*row[0]))
+		}
+	})
+	if err != nil || cases.Len() == 0 {
+		return nil, err
+	}
+	name := quote(column.Name)
+	return append(alter(table.Name, []string{"MODIFY COLUMN " + name + " " + shortText + old.collation}),
+		fmt.Sprintf("UPDATE %s SET %s = CASE %[2]s%[3]s ELSE %[2]s END", quote(table.Name), name, cases.String())), nil
+}

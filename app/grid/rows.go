@@ -15,7 +15,7 @@ const (
 	// clipBytes keeps a page of photos or long notes small.
 	clipBytes = 2000
 	// nearTop is as far as OFFSET is used, since it reads every row that it skips,
-	// and how many rows of a sorted table are put in order until more are needed.
+	// and how many rows Dolt is asked to put in order until more are needed.
 	nearTop = 2000
 )
 
@@ -82,10 +82,19 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	for _, column := range table.Columns {
 		page.Columns = append(page.Columns, column.Name)
 	}
-	if page.Total, err = g.count(ctx, at, table, s.where); err != nil {
+	var keys *order
+	counted, keyOrder := false, s.where == "" && len(query.Sort) == 0
+	if len(table.Key) > 0 && !keyOrder {
+		if keys, counted, err = g.order(ctx, s, query.Sort, query.Offset+query.Limit); err != nil {
+			return RowPage{}, err
+		}
+	}
+	if counted {
+		page.Total = keys.len()
+	} else if page.Total, err = g.count(ctx, at, table, s.where); err != nil {
 		return RowPage{}, err
 	}
-	limit, keyOrder := min(query.Limit, page.Total-query.Offset), s.where == "" && len(query.Sort) == 0
+	limit := min(query.Limit, page.Total-query.Offset)
 	switch {
 	case limit <= 0:
 		return page, nil
@@ -94,7 +103,7 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	case keyOrder:
 		page.Rows, err = s.seek(ctx, query.Offset, limit)
 	default:
-		page.Rows, err = g.readInOrder(ctx, s, query.Offset, limit)
+		page.Rows, err = s.readInOrder(ctx, keys, query.Offset, limit)
 	}
 	if err != nil {
 		return RowPage{}, err

@@ -42,6 +42,11 @@ func (c *Column) text() string {
 		return "DATE_FORMAT(" + quote(c.Name) + ", '%Y-%m-%d')"
 	case cells.Binary:
 		return "CONCAT('0x', HEX(" + quote(c.Name) + "))"
+	case cells.Text:
+		if !strings.HasPrefix(c.SQLType, "set") {
+			return quote(c.Name)
+		}
+		fallthrough
 	default:
 		return "CONCAT(" + quote(c.Name) + ")"
 	}
@@ -138,8 +143,9 @@ func (c *Column) has(text, position string) string {
 		quote(c.Name), quote(c.link.column.Name), quote(c.link.table.Name), find(c.link.label(), text, position))
 }
 
+// find relies on Dolt's LOCATE, which ignores case whatever the collation.
 func find(expression, text, position string) string {
-	return "INSTR(LOWER(" + expression + "), " + quoteText(strings.ToLower(text)) + ") " + position
+	return "LOCATE(" + quoteText(text) + ", " + expression + ") " + position
 }
 
 func (c *Column) filter(filter Filter) (string, error) {

@@ -83,6 +83,8 @@ export interface Backend {
   Freshness(db: string, table: string, key: string[]): Promise<Freshness>;
   /** One transaction. A paste is a list of set and insert edits. Undo it with Revert(result.event). */
   Edit(db: string, request: EditRequest): Promise<EditResult>;
+  /** Edit with progress and cancel, for a large paste. */
+  EditMany(job: JobID, db: string, request: EditRequest): Promise<EditResult>;
   /** Adds a key column named id that cannot collide. */
   CreateTable(db: string, name: string, columns: ColumnDesign[]): Promise<void>;
   RenameTable(db: string, table: string, name: string): Promise<void>;
@@ -370,8 +372,6 @@ export interface EditResult {
   event: EventID;
   /** If there are any, nothing was saved: ask, then send again with force. */
   stale: StaleCell[];
-  /** The keys of the inserted rows, in order. */
-  inserted: RowKey[];
 }
 
 export interface StaleCell {
