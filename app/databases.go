@@ -9,51 +9,68 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/doltswarm/doltswarm/engine"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-// slot is a database's folder, which is opened at most once.
+// reopenAfter is how long a failure to open a database stands before it is tried again.
+const reopenAfter = 5 * time.Second
+
+// slot is a database's folder, which is opened on first use.
 type slot struct {
 	device *Device
 	name   string
 
-	once     sync.Once
+	mu       sync.Mutex
 	database *Database
 	err      error
+	failedAt time.Time
+	closed   bool
 }
 
+// open tries again after a failure, since a full or read-only disk may have been put right.
 func (s *slot) open() (*Database, error) {
-	s.once.Do(func() {
-		// Dolt panics on some kinds of damage, which must not take the other databases down.
-		defer func() {
-			if cause := recover(); cause != nil {
-				s.err = fmt.Errorf("%v", cause)
-			}
-			if s.err != nil {
-				s.err = fmt.Errorf("cannot open %s: %w", s.name, s.err)
-				s.device.log.Error("cannot open a database", "error", s.err)
-			}
-		}()
-		s.database, s.err = s.device.openDatabase(s.name)
-	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.database != nil || s.closed || time.Since(s.failedAt) < reopenAfter {
+		return s.database, s.err
+	}
+	firstTry := s.err == nil
+	if s.database, s.err = s.tryOpen(); s.err != nil {
+		s.err, s.failedAt = fmt.Errorf("cannot open %s: %w", s.name, s.err), time.Now()
+		if firstTry {
+			s.device.log.Error("cannot open a database", "error", s.err)
+		}
+	}
 	return s.database, s.err
 }
 
-// closedSlot keeps a database's place in the list, and answers with reason.
-func closedSlot(name string, reason error) *slot {
-	s := &slot{name: name, err: reason}
-	s.once.Do(func() {})
-	return s
+func (s *slot) tryOpen() (database *Database, err error) {
+	// Dolt panics on some kinds of damage, which must not take the other databases down.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	return s.device.openDatabase(s.name)
 }
 
+// closedSlot keeps a database's place in the list, and answers with reason.
+func closedSlot(name string, reason error) *slot { return &slot{name: name, err: reason, closed: true} }
+
 func (s *slot) close() error {
-	s.once.Do(func() { s.err = fmt.Errorf("%s has been closed", s.name) })
-	if s.database == nil {
+	s.mu.Lock()
+	database := s.database
+	if s.closed = true; database == nil {
+		s.err = fmt.Errorf("%s has been closed", s.name)
+	}
+	s.mu.Unlock()
+	if database == nil {
 		return nil
 	}
-	return s.database.close()
+	return database.close()
 }
 
 // DatabaseNames lists the databases in a data folder, which need not be open.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -110,6 +111,10 @@ func StartHost(ctx context.Context, options HostOptions, log *slog.Logger) (*Hos
 			}()
 			return in.run(ctx)
 		})
+		if errors.Is(err, syscall.ENOSPC) { // the data must stay readable in the window
+			log.Warn("the disk is full, so ddolt commands cannot reach this program: free some space and restart it")
+			err = nil
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, device.Close())
@@ -118,7 +123,12 @@ func StartHost(ctx context.Context, options HostOptions, log *slog.Logger) (*Hos
 }
 
 // Close cancels the running commands and closes the device.
-func (h *Host) Close() error { return errors.Join(h.commands.Close(), h.Device.Close()) }
+func (h *Host) Close() error {
+	if h.commands == nil {
+		return h.Device.Close()
+	}
+	return errors.Join(h.commands.Close(), h.Device.Close())
+}
 
 func (in *invocation) serve() *cobra.Command {
 	var options HostOptions
