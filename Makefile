@@ -46,7 +46,7 @@ needs.seeds := go
 needs.soak := go testing
 needs.race := go testing
 needs.lint := $(needs.build) shellcheck
-needs.bench := go node bench
+needs.bench := $(needs.build) bench
 needs.screenshots := $(needs.test-window)
 needs.package := $(needs.build) packaging
 needs.package-test := $(needs.package) debootstrap
@@ -107,7 +107,7 @@ lint: $(GOLANGCI) $(WINDOW_MODULES) ## go vet, golangci-lint, ESLint, tsc and Sh
 	frontend/node_modules/.bin/eslint --max-warnings 0 --config scripts/eslint.config.mjs engine scripts
 	shellcheck --external-sources --check-sourced .ci/run scripts/*.sh scripts/package/*.sh
 
-bench: | tools ## Measure against plain Dolt and PouchDB (ARGS=-help)
+bench: build ## Measure against plain Dolt and PouchDB (ARGS=-help)
 	go run -ldflags=-w ./engine/integration/bench $(ARGS)
 
 screenshots: frontend browserhost ## Take the pictures in docs/images again

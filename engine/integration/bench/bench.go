@@ -47,9 +47,11 @@ var workloads = []workload{
 	{name: "reads", systems: sqlSystems, own: measureReads},
 	{name: "disk", systems: sqlSystems, own: measureDisk},
 	{name: "idle", systems: oursAlone, own: measureIdle},
+	{name: "window", systems: oursAlone, own: measureWindow},
 
 	{name: "healing", systems: oursAlone, growth: true, own: measureHealing},
 	{name: "events", systems: oursAlone, growth: true, own: measureEvents},
+	{name: "graph", systems: oursAlone, growth: true, own: measureGraph},
 	{name: "rows", systems: oursAlone, growth: true, own: measureRows},
 	{name: "conflicts", systems: oursAlone, growth: true, own: measureConflicts},
 	{name: "largejoin", systems: oursAlone, growth: true, own: measureLargeJoin},
@@ -163,6 +165,6 @@ func (b *bench) prepare() error {
 		*dir = full
 	}
 	self, err := os.Executable()
-	b.commands = map[string][]string{ours: {self}, dolt: {self}}
+	b.commands = map[string][]string{ours: {self}, dolt: {self}, backend: {self}}
 	return err
 }

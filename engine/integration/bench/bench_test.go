@@ -32,6 +32,14 @@ func TestWorkloadsLeaveThePeersCorrect(t *testing.T) {
 	}
 }
 
+func TestTheGraphHoldsEveryWrite(t *testing.T) {
+	o := tinyOptions(t)
+	o.only = []string{"graph"}
+	results, err := run(t.Context(), o)
+	require.NoError(t, err)
+	require.Positive(t, results["window.graph.jump"][measured])
+}
+
 func TestALostWriteFailsTheWorkload(t *testing.T) {
 	b := &bench{options: tinyOptions(t), results: figures{}}
 	require.NoError(t, b.prepare())

@@ -33,6 +33,8 @@ func becomePeer() {
 		maps.Copy(ops, (&oursPeer{dir: dir}).operations())
 	case dolt:
 		maps.Copy(ops, (&doltPeer{dir: dir}).operations())
+	case backend:
+		maps.Copy(ops, (&backendPeer{dir: dir}).operations())
 	default:
 		return
 	}

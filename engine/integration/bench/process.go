@@ -171,7 +171,7 @@ func (p *process) end() {
 }
 
 func (p *process) startProfile() {
-	if p.profileDir != "" && p.system == ours && p.workload != "" && p.exited != nil {
+	if p.profileDir != "" && (p.system == ours || p.system == backend) && p.workload != "" && p.exited != nil {
 		name := p.workload + "-" + p.name
 		if p.profiles[name]++; p.profiles[name] > 1 {
 			name = fmt.Sprint(name, "-", p.profiles[name])

@@ -9,7 +9,9 @@ func atMost(bound float64, of string) target  { return target{bound: bound, of: 
 func atLeast(bound float64, of string) target { return target{atLeast: true, bound: bound, of: of} }
 func under(bound float64) []target            { return []target{{bound: bound}} }
 
-func (r report) tables() []table { return []table{r.comparison(), growthTable(), importTable()} }
+func (r report) tables() []table {
+	return []table{r.comparison(), windowTable(), growthTable(), importTable()}
+}
 
 func (r report) comparison() table {
 	visible := []target{atMost(0.2, dolt), atMost(0.5, pouchdb)}
@@ -44,6 +46,26 @@ func (r report) comparison() table {
 				"For transactions a second it pushes and pulls only once, at the end, which is its best case. Its local write is a plain autocommit.",
 			"Disk syncs are those of both members together, counted under strace in a pass of their own. Idle figures are the worst member's, and traffic is TCP payload.",
 			"cr-sqlite is not run here: its ratios were measured beside PouchDB elsewhere.",
+		},
+	}
+}
+
+func windowTable() table {
+	return table{
+		columns: []column{{measured, "measured"}},
+		rows: []row{
+			{"window.launch", "launch until the window is ready", "ms", under(1500), 0},
+			{"window.table.open", "1,000,000 rows: open the table", "ms", under(300), 0},
+			{"window.table.jump", "1,000,000 rows: the slowest of 5 jumps", "ms", under(300), 0},
+			{"window.table.sort", "1,000,000 rows: sort by a column with no index, and jump to the middle", "ms", nil, 0},
+			{"window.table.search", "1,000,000 rows: search every column", "ms", nil, 0},
+			{"window.graph.open", "100,000 events: open the graph", "ms", under(300), 0},
+			{"window.graph.jump", "100,000 events: the slowest of 5 jumps", "ms", under(300), 0},
+			{"window.ddolt", "a ddolt query against a running node, p50", "ms", under(100), 0},
+		},
+		notes: []string{
+			"Launch is of the real program under Xvfb, on a folder with the large table, until the start screen is drawn.",
+			"Tables and graphs are timed through the window's calls into Go, just after a restart, without the drawing.",
 		},
 	}
 }

@@ -203,14 +203,20 @@ func measureMembers(t *trial, _ []string) {
 	}
 }
 
-func measureImport(t *trial, systems []string) {
-	rows, path := 10*t.tableRows(), filepath.Join(t.root, "items.csv")
-	file := bytes.NewBufferString("id,name,qty,note\n")
+// writeItems makes a CSV file of the usual table, and returns its path.
+func (t *trial) writeItems(rows int) string {
+	path, file := filepath.Join(t.root, "items.csv"), bytes.NewBufferString("id,name,qty,note\n")
 	for id := 1; id <= rows; id++ {
 		name, qty, note := item(id)
 		fmt.Fprintf(file, "%d,%s,%d,%s\n", id, name, qty, note)
 	}
 	t.ok(os.WriteFile(path, file.Bytes(), 0o600))
+	return path
+}
+
+func measureImport(t *trial, systems []string) {
+	rows := 10 * t.tableRows()
+	path := t.writeItems(rows)
 	for _, system := range systems {
 		c := t.newCluster(system)
 		member := c.start("m1")
