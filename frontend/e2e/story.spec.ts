@@ -89,6 +89,7 @@ test('two laptops share a database, work apart, and settle a conflict', async ({
     }
     await b.checkAccessibility('tables-parked')
     await b.button('Review conflicts').click()
+    await expect(b.button('Review conflicts')).toBeHidden()
     await a.show('Conflicts')
     for (const { page } of [a, b]) {
       await expect(page.getByRole('row', { name: first }).getByRole('cell')).toHaveText([base, 'Said A', 'Said B'])

@@ -40,7 +40,7 @@ function MySQLAddress({ db }: { db: string }) {
 }
 
 function check(db: string) {
-  void runJob('Checking the database', 'The check found a problem', async (job) => {
+  runJob('Checking the database', 'The check found a problem', async (job) => {
     await backend.Check(job, db).catch((error: unknown) => {
       if (wasCancelled(error)) throw error
       throw new Error(`${messageOf(error)} Repair is in this database’s menu under All databases.`)

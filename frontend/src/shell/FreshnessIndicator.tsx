@@ -54,7 +54,7 @@ function Details({ close }: { close: () => void }) {
           <Button
             variant="default"
             leftSection={<RefreshCw />}
-            onClick={() => void runJob('Syncing', 'Could not sync', (job) => backend.Sync(job, db))}
+            onClick={() => runJob('Syncing', 'Could not sync', (job) => backend.Sync(job, db))}
           >
             Sync now
           </Button>

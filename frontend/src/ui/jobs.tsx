@@ -28,8 +28,8 @@ export function JobProgress({ job, label }: { job: JobID; label: string }) {
   )
 }
 
-/** Runs work that has no dialog of its own. Progress and errors show in a corner. It resolves to whether it worked. */
-export async function runJob(label: string, failure: string, work: (job: JobID) => Promise<unknown>) {
+/** Runs work that has no dialog of its own. If it is slow, its progress shows in a corner. */
+export async function withProgress<T>(label: string, work: (job: JobID) => Promise<T>): Promise<T> {
   const job = newJob()
   const message = (
     <Group wrap="nowrap">
@@ -42,15 +42,16 @@ export async function runJob(label: string, failure: string, work: (job: JobID) 
   const show = () => notifications.show({ id: job, message, autoClose: false, withCloseButton: false })
   const timer = setTimeout(show, PATIENCE_MS)
   try {
-    await work(job)
-    return true
-  } catch (error) {
-    report(failure)(error)
-    return false
+    return await work(job)
   } finally {
     clearTimeout(timer)
     notifications.hide(job)
   }
+}
+
+/** As `withProgress`, with an error shown under the title `failure`. */
+export function runJob(label: string, failure: string, work: (job: JobID) => Promise<unknown>) {
+  withProgress(label, work).catch(report(failure))
 }
 
 /** Work under a job's id. The signal is for work of several calls, which must stop between them. */
@@ -77,12 +78,20 @@ export function useJob() {
 }
 
 /** A spinner for what is slow to load. */
-export function Waiting({ label = 'Loading', onCancel }: { label?: string; onCancel?: () => void }) {
+export function Waiting({
+  label = 'Loading',
+  inline,
+  onCancel,
+}: {
+  label?: string
+  inline?: boolean
+  onCancel?: () => void
+}) {
   const [slow, setSlow] = useState(false)
   useTimeout(() => setSlow(true), PATIENCE_MS, { autoInvoke: true })
   if (!slow) return null
   return (
-    <Group m="auto" p="md" gap="xs" role="status">
+    <Group m={inline ? 0 : 'auto'} p={inline ? 0 : 'md'} gap="xs" role="status">
       <Loader size="xs" />
       <Text c="dimmed">{label}…</Text>
       {onCancel && (

@@ -21,7 +21,7 @@ function InviteCode({ db, invite, close }: { db: string; invite: InviteInfo; clo
         readOnly
         label="Invite code"
         description={`It lets one device in, until ${moment(invite.expires)}.`}
-        rows={4}
+        rows={6}
         styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)', wordBreak: 'break-all' } }}
         value={invite.code}
         onFocus={(event) => event.target.select()}

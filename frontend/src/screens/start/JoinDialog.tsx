@@ -24,7 +24,7 @@ function InviteField({ code, onChange }: { code: string; onChange: (code: string
       description={
         invite.data ? `An invite to ${invite.data.database}.` : 'Ask a member to press Invite and send you the code.'
       }
-      rows={4}
+      rows={6}
       spellCheck={false}
       styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)', wordBreak: 'break-all' } }}
       value={code}

@@ -39,20 +39,20 @@ export function joinDatabase() {
 }
 
 export function trySample() {
-  void runJob('Making the sample', 'The sample could not be made', async (job) =>
+  runJob('Making the sample', 'The sample could not be made', async (job) =>
     openDatabase(await backend.CreateSample(job)),
   )
 }
 
 export function backUp(db: string) {
-  void runJob('Backing up', 'No backup was made', async (job) => {
+  runJob('Backing up', 'No backup was made', async (job) => {
     const folder = await backend.ChooseFolder(`Where to back up ${db}`)
     if (folder) tell(`Backed up to ${await backend.Backup(job, db, folder)}`)
   })
 }
 
 export function restoreBackup() {
-  void runJob('Restoring', 'The backup was not restored', async (job) => {
+  runJob('Restoring', 'The backup was not restored', async (job) => {
     const folder = await backend.ChooseFolder('The backup to restore')
     if (folder) await openDatabase(await backend.RestoreBackup(job, folder))
   })

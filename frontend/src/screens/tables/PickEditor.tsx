@@ -24,6 +24,8 @@ export function PickEditor({ db, table, editing: { column, cell, typed }, warnin
         ? backend.Choices(db, table, column.name, search)
         : column.design.choices
             .filter((value) => value.toLowerCase().includes(search.toLowerCase()))
+            // The shortest match is the one meant: "open" before "reopened".
+            .toSorted((a, b) => (search ? a.length - b.length : 0))
             .map((value) => ({ value, label: value })),
   }
   const { data: choices = [], error, isFetching } = useQuery({ ...query, placeholderData: keepPreviousData })

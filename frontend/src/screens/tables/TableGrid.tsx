@@ -81,6 +81,7 @@ export function TableGrid({ db, table, rows, picked, editor, saving, range, edit
     if (!editable) return undefined
     if (onNewRow && draft.size > 0 && key === 'Escape') return draft.discard
     if (onNewRow && draft.size > 0 && draft.missing.length === 0 && key === 'Enter') return draft.save
+    if (onNewRow && (key === 'Delete' || key === 'Backspace')) return () => begin('')
     const actions: Partial<Record<string, () => void>> = {
       'mod+x': range.cut,
       'mod+v': range.paste,

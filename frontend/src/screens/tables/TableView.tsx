@@ -71,7 +71,7 @@ export function TableView({ table }: { table: Table }) {
   const rowCount = rows.total === undefined ? 0 : rows.total + (editable ? 1 : 0)
   const picked = useRowSelection(rows, JSON.stringify(view), { rows: rowCount, columns: table.columns.length })
   const editor = useEditing({ db, table, rows, picked, saving, focusGrid })
-  const range = rangeActions({ db, table, view, rows, picked, saving, cellOf: editor.cellOf })
+  const range = rangeActions({ db, table, view, rows, picked, saving, editor })
   const { anchor } = picked.selection
   const current = rows.at(anchor.row)
 
@@ -109,6 +109,12 @@ export function TableView({ table }: { table: Table }) {
     }
   })
 
+  function showAllRows() {
+    setSearch('')
+    setFilters([])
+    setSort(undefined)
+  }
+
   function addRow() {
     const column = table.columns.findIndex(({ autoIncrement, generated }) => !autoIncrement && !generated)
     picked.selectCell({ row: rowCount - 1, column })
@@ -135,7 +141,13 @@ export function TableView({ table }: { table: Table }) {
             onShowHistory={() => setShowHistory(true)}
           />
         )}
-        {rows.total === undefined && !rows.error && <Waiting label={narrowed ? 'Searching' : 'Reading the rows'} />}
+        {rows.total === undefined &&
+          !rows.error &&
+          (narrowed || sort ? (
+            <Waiting label={narrowed ? 'Searching' : 'Sorting'} onCancel={showAllRows} />
+          ) : (
+            <Waiting label="Reading the rows" />
+          ))}
         <DraftBar draft={editor.draft} />
         {current?.conflict && (
           <div className="banner" data-tone="warning">
@@ -151,6 +163,7 @@ export function TableView({ table }: { table: Table }) {
           {rows.total === 0 && editable && !narrowed && (
             <span>Type in the blank row, or paste from a spreadsheet.</span>
           )}
+          {saving.busy && <Waiting label="Saving" inline />}
           {table.view && <span>A view, which cannot be edited</span>}
           <span className="spacer" />
           <span className="clip">{editable && <TableFreshness table={table.name} />}</span>

@@ -39,11 +39,12 @@ interface Parts {
   rows: PagedRows<TableRow>
   picked: RowSelection
   saving: Saving
-  cellOf: Editor['cellOf']
+  editor: Editor
 }
 
 /** Copies, pastes, clears and deletes the selected range, each as one transaction. */
-export function rangeActions({ db, table, view, rows, picked, saving, cellOf }: Parts) {
+export function rangeActions({ db, table, view, rows, picked, saving, editor }: Parts) {
+  const { cellOf } = editor
   const { top, bottom, left, right } = bounds(picked.selection)
   const columns = table.columns.slice(left, right + 1)
   const rowCount = Math.max(0, Math.min(bottom + 1, rows.total ?? 0) - top)
@@ -76,6 +77,7 @@ export function rangeActions({ db, table, view, rows, picked, saving, cellOf }: 
   }
 
   async function clear() {
+    if (rowCount === 0) return
     const editable = columns.filter(({ generated }) => !generated)
     const targets = await read(rowCount, columns.length)
     await saving.save(targets.flatMap((row) => editable.flatMap((column) => set(row, column, cleared(column)))))
@@ -89,7 +91,12 @@ export function rangeActions({ db, table, view, rows, picked, saving, cellOf }: 
     const sourceWidth = source.reduce((widest, line) => Math.max(widest, line.length), 0)
     // One cell fills the whole selection, as in a spreadsheet.
     const fill = source.length === 1 && sourceWidth === 1
-    const [height, width] = fill ? [Math.max(1, rowCount), columns.length] : [source.length, sourceWidth]
+    if (fill && rowCount === 0) {
+      // One value is only a part of the new row, so it is entered as if typed.
+      editor.begin(picked.selection.anchor, source[0]?.[0])
+      return
+    }
+    const [height, width] = fill ? [rowCount, columns.length] : [source.length, sourceWidth]
     const into = table.columns.slice(left, left + width)
     if (into.length < width) {
       throw new Error(`the copied range has ${count(width, 'column')}, and from here there is room for ${into.length}`)

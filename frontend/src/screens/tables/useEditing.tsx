@@ -1,8 +1,9 @@
 import { Stack } from '@mantine/core'
 import { notifications } from '@mantine/notifications'
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import { backend } from '../../api/backend'
 import type { Column, Edit, Table } from '../../api/types'
+import { toClipboard } from '../../grid/clipboard'
 import type { Position } from '../../grid/selection'
 import type { PagedRows } from '../../grid/usePagedRows'
 import { CopyButton } from '../../ui/buttons'
@@ -29,10 +30,10 @@ export type Entry = TableCell | { amount: string }
 export type Exit = 'down' | 'up' | 'next' | 'previous' | 'stay' | 'none'
 
 /** Says that a value was refused, and keeps it within reach. */
-export function reportUnsaved(column: string, text: string, error: unknown) {
+export function reportUnsaved(what: string, text: string, error: unknown) {
   notifications.show({
     color: 'red',
-    title: `${column} was not saved`,
+    title: `${what} was not saved`,
     autoClose: false,
     message: (
       <Stack gap="xs" align="flex-start">
@@ -62,6 +63,10 @@ export function useEditing({ db, table, rows, picked, saving, focusGrid }: Parts
   const [draft, setDraft] = useState<ReadonlyMap<string, TableCell>>(new Map())
   const [draftError, setDraftError] = useState<unknown>()
   const { columns } = table
+  const nextRowBegun = useRef(false)
+  useEffect(() => {
+    nextRowBegun.current = draft.size > 0 || editing?.at.id === NEW_ROW
+  })
 
   const cellOf = (row: TableRow | undefined, name: string) =>
     row ? (saving.pending.get(cellId(row.id, name)) ?? row.cells.get(name)) : draft.get(name)
@@ -74,9 +79,12 @@ export function useEditing({ db, table, rows, picked, saving, focusGrid }: Parts
     setDraftError(undefined)
     const insert = Object.fromEntries([...values].map(([name, cell]) => [name, cell.value]))
     saving.save([{ kind: 'insert', values: insert }]).catch((error: unknown) => {
-      // The next row may have been begun by now, and must not be overwritten.
-      setDraft((next) => (next.size === 0 ? values : next))
-      setDraftError(error)
+      if (nextRowBegun.current) {
+        reportUnsaved('A new row', toClipboard([[...values.values()].map(({ label, value }) => label ?? value)]), error)
+      } else {
+        setDraft(values)
+        setDraftError(error)
+      }
     })
   }
 

@@ -2,9 +2,12 @@ import { useRef, useState } from 'react'
 import { backend } from '../../api/backend'
 import { dataKey, refresh } from '../../api/queries'
 import type { Edit, EventID, Table } from '../../api/types'
-import { runJob } from '../../ui/jobs'
+import { runJob, withProgress } from '../../ui/jobs'
 import { cellId, rowId, type TableCell } from './rows'
 import { askAboutStale } from './StaleDialog'
+
+/** More edits than this may take long enough to need progress and a way to cancel. */
+const MANY_EDITS = 200
 
 /** Saves a table's edits in the order they were made, and undoes them. */
 export function useSaving(db: string, table: Table) {
@@ -13,6 +16,8 @@ export function useSaving(db: string, table: Table) {
   const [available, setAvailable] = useState({ undo: false, redo: false })
   // Shown in place of the stored values until the rows have been read again.
   const [pending, setPending] = useState<ReadonlyMap<string, TableCell>>(new Map())
+
+  const [unfinished, setUnfinished] = useState(0)
 
   function inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = queue.current.then(work).finally(() => {
@@ -31,22 +36,27 @@ export function useSaving(db: string, table: Table) {
         { value, label: options.label },
       ])
     setPending((old) => new Map([...old, ...shown]))
+    setUnfinished((n) => n + 1)
     try {
       await inTurn(async () => {
-        const { event, stale } = await backend.Edit(db, { table: table.name, edits, force: options.force })
+        const request = { table: table.name, edits, force: options.force }
+        const { event, stale } = await (edits.length > MANY_EDITS
+          ? withProgress('Saving', (job) => backend.EditMany(job, db, request))
+          : backend.Edit(db, request))
         if (event) steps.current = { undo: [...steps.current.undo, event], redo: [] }
         if (stale.length > 0)
           askAboutStale({ db, table, edits, stale, force: () => save(edits, { ...options, force: true }) })
       })
       await refresh(dataKey(db))
     } finally {
+      setUnfinished((n) => n - 1)
       const done = new Set(shown.map(([, cell]) => cell))
       setPending((old) => new Map([...old].filter(([, cell]) => !done.has(cell))))
     }
   }
 
   function revert(from: 'undo' | 'redo', to: 'undo' | 'redo') {
-    void runJob('Undoing', `Could not ${from} the change`, (job) =>
+    runJob('Undoing', `Could not ${from} the change`, (job) =>
       inTurn(async () => {
         const last = steps.current[from].pop()
         const event = last && (await backend.Revert(job, db, last))
@@ -55,7 +65,14 @@ export function useSaving(db: string, table: Table) {
     )
   }
 
-  return { pending, save, available, undo: () => revert('undo', 'redo'), redo: () => revert('redo', 'undo') }
+  return {
+    pending,
+    busy: unfinished > 0,
+    save,
+    available,
+    undo: () => revert('undo', 'redo'),
+    redo: () => revert('redo', 'undo'),
+  }
 }
 
 export type Saving = ReturnType<typeof useSaving>
