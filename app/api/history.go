@@ -49,8 +49,3 @@ func (b *Backend) PreviewResolution(db string, resolution engine.Resolution) ([]
 func (b *Backend) Resolve(id, db string, resolution engine.Resolution) error {
 	return b.do(id, db, func(j job, d *app.Database) error { return d.Resolve(j, resolution) })
 }
-
-// ResolveAll settles every open conflict in the same way, and returns how many.
-func (b *Backend) ResolveAll(id, db string, resolution engine.Resolution) (int, error) {
-	return ask(b, id, db, func(j job, d *app.Database) (int, error) { return d.ResolveAll(j, resolution) })
-}

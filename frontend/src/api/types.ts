@@ -122,8 +122,6 @@ export interface Backend {
   Conflict(db: string, id: EventID): Promise<Conflict>;
   PreviewResolution(db: string, resolution: Resolution): Promise<TableDiff[]>;
   Resolve(job: JobID, db: string, resolution: Resolution): Promise<void>;
-  /** Settles every open conflict in the same way; the id is ignored. Returns how many. */
-  ResolveAll(job: JobID, db: string, resolution: Resolution): Promise<number>;
 
   // Members. The list is Status.members.
   Invite(db: string, role: Role): Promise<InviteInfo>;

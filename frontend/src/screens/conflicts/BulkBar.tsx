@@ -23,20 +23,20 @@ interface Props {
   onTick: (ticked: ReadonlySet<EventID>) => void
 }
 
-/** Settles the ticked conflicts, and never one that arrived after the person looked. */
+/** Settles the ticked conflicts, and never one that arrived or changed after the person looked. */
 export function BulkBar({ conflicts, ticked, onTick }: Props) {
   const { db } = useDatabase()
   const chosen = conflicts.filter(({ id }) => ticked.has(id))
 
   function settleAll({ how, label, effect }: (typeof WAYS)[number]) {
-    const left = new Set(chosen.toSorted((a, b) => Date.parse(a.event.at) - Date.parse(b.event.at)).map(({ id }) => id))
+    const left = new Set(chosen.toSorted((a, b) => Date.parse(a.event.at) - Date.parse(b.event.at)))
     async function onSubmit(job: JobID, signal: AbortSignal) {
       let failure: unknown
-      for (const id of left) {
+      for (const conflict of left) {
         if (signal.aborted) throw new Error('cancelled')
         try {
-          await backend.Resolve(job, db, { id, how })
-          left.delete(id)
+          await backend.Resolve(job, db, { id: conflict.id, how, seen: conflict.seen })
+          left.delete(conflict)
         } catch (error) {
           if (wasCancelled(error)) throw error
           failure ??= error
