@@ -1,9 +1,11 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -154,6 +156,14 @@ func BenchmarkMillionRows(b *testing.B) {
 			}
 		})
 	}
+	b.Run("search-cancelled-after-50ms", func(b *testing.B) {
+		for b.Loop() {
+			ctx, cancel := context.WithTimeout(b.Context(), 50*time.Millisecond)
+			_, err := db.Rows(ctx, grid.RowQuery{Table: "t", Limit: 200, Search: "nowhere"})
+			cancel()
+			require.Error(b, err)
+		}
+	})
 	b.Run("first-jump-sorted", func(b *testing.B) {
 		for b.Loop() {
 			db.grid = grid.New()

@@ -206,6 +206,7 @@ func (d *desk) copyElsewhere(text string) {
 
 func (d *desk) shoot(name string) {
 	if *screenshots != "" {
+		time.Sleep(2 * time.Second) // painting lags behind what a screen reader is told
 		require.NoError(d.t, d.command("import", "-window", "root", filepath.Join(*screenshots, name+"-"+d.name+".png")).Run())
 	}
 }

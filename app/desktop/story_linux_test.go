@@ -25,7 +25,8 @@ func customersFile(t *testing.T, d *desk) string {
 	if _, err := os.Stat(path); err != nil {
 		dir := "--dir=" + t.TempDir()
 		d.ddolt(dir, "create", db)
-		d.ddolt(dir, "sql", db, "-q", `CREATE TABLE Customer (CustomerId INT PRIMARY KEY, FirstName TEXT, LastName TEXT);
+		d.ddolt(dir, "sql", db, "-q", `CREATE TABLE Album (AlbumId INT PRIMARY KEY);
+			CREATE TABLE Customer (CustomerId INT PRIMARY KEY, FirstName TEXT, LastName TEXT);
 			INSERT INTO Customer VALUES (1, 'Inês', 'Reis'), (2, 'Bo', 'Ek'), (3, 'Cy', 'Ng'), (4, 'Di', 'Wu'), (5, 'Ed', 'Oz')`)
 		d.ddolt(dir, "export", db, "-o", path)
 	}
@@ -91,7 +92,9 @@ func TestTwoWindowsShareADatabaseAndSettleAConflict(t *testing.T) {
 		b.press("Join", b.shows(button, "Customer"))
 		a.press("Done", func() bool { return !a.shows(button, "Done")() })
 		for _, d := range both {
-			d.press("Customer", d.shows(cell, regexp.QuoteMeta(d.customer(4, "FirstName"))))
+			// Going by way of another table draws the grid anew. WebKit may not tell a screen reader of rows that were under a dialog.
+			d.repeat("open the table", func() bool { return d.click(button, "Album") && d.click(button, "Customer") },
+				d.shows(cell, regexp.QuoteMeta(d.customer(4, "FirstName"))))
 			d.await("up to date", d.shows(button, ".*Up to date with everyone.*"))
 		}
 
@@ -121,6 +124,9 @@ func TestTwoWindowsShareADatabaseAndSettleAConflict(t *testing.T) {
 		}
 		b.shoot("offline")
 
+		// With both at new addresses, only mDNS can bring them together.
+		a.SetAddress(11)
+		b.SetAddress(12)
 		b.Restore()
 		for _, d := range both {
 			d.await("the merge", d.shows(cell, "Only A", "Ångström", "Only B", "Cell of A", "Cell of B", "Said A"))
