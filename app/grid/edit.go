@@ -103,8 +103,8 @@ var constraintAdvice = map[int]string{
 }
 
 func explain(err error) error {
-	if refusal, ok := errors.AsType[*sqlserver.Error](err); ok && constraintAdvice[int(refusal.Number)] != "" {
-		return fmt.Errorf("%s (%w)", constraintAdvice[int(refusal.Number)], err)
+	if refusal, ok := errors.AsType[*sqlserver.Error](err); ok && constraintAdvice[refusal.Number] != "" {
+		return fmt.Errorf("%s (%w)", constraintAdvice[refusal.Number], err)
 	}
 	return err
 }
