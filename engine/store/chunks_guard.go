@@ -210,6 +210,7 @@ func (g *guardedChunks) Close() error {
 	var err error
 	if g.disk != nil {
 		err = g.disk.Close()
+		g.folder.dropDoltLocks()
 	}
 	g.disk, g.closed = nil, true
 	return errors.Join(err, g.folder.unlock(err == nil && g.fault == nil))

@@ -126,6 +126,7 @@ func (g *guardedChunks) mend(ctx context.Context) error {
 	defer g.gate.Unlock()
 	if g.disk != nil {
 		_ = g.disk.Close() // It can only repeat the fault, and what it loses is written anew.
+		g.folder.dropDoltLocks()
 	}
 	ctx = context.WithoutCancel(ctx)
 	var err error

@@ -85,7 +85,7 @@ func (f *folder) openChunks(ctx context.Context) (*nbs.GenerationalNBS, error) {
 		nbs.JournalingStoreOptions{FailOnLockTimeout: true})
 	if err != nil && !errors.Is(err, nbs.ErrDatabaseLocked) {
 		// Dolt keeps its lock when it fails here, which would refuse every later try.
-		_ = os.Remove(f.path(newGenPath + "/LOCK"))
+		f.dropDoltLocks()
 	}
 	switch {
 	case errors.Is(err, nbs.ErrDatabaseLocked):
@@ -96,6 +96,14 @@ func (f *folder) openChunks(ctx context.Context) (*nbs.GenerationalNBS, error) {
 		return nil, errors.Join(err, oldGen.Close())
 	}
 	return nbs.NewGenerationalCS(oldGen, newGen, ghosts), nil
+}
+
+// dropDoltLocks frees the locks that Dolt held for us. It lets child processes
+// inherit them, so closing its files is not enough while any child lives.
+func (f *folder) dropDoltLocks() {
+	for _, generation := range []string{newGenPath, oldGenPath} {
+		_ = os.Remove(f.path(generation + "/LOCK")) // at worst the next open reports the lock
+	}
 }
 
 // tidy removes what a crash can leave behind and Dolt would trip over.
