@@ -98,8 +98,14 @@ func (c *cluster) pause() {
 	}
 }
 
-// heal brings everyone online and waits until they agree.
+// heal brings everyone online and waits until they agree. A paused member first finalizes what it
+// wrote, because which side of a clash is parked depends on whether it has.
 func (c *cluster) heal() {
+	for _, m := range c.members {
+		awaitStatus(c.t, m, "its offline work to be finalized", func(s engine.Status) bool {
+			return s.State != engine.StatePaused || finalized(s)
+		})
+	}
 	for _, m := range c.members {
 		m.Resume()
 	}
