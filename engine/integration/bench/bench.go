@@ -57,6 +57,7 @@ var workloads = []workload{
 	{name: "largejoin", systems: oursAlone, growth: true, own: measureLargeJoin},
 	{name: "members", systems: oursAlone, growth: true, own: measureMembers},
 	{name: "import", systems: sqlSystems, growth: true, own: measureImport},
+	{name: "width", systems: oursAlone, growth: true, own: measureWidth},
 }
 
 func workloadNames() (names []string) {

@@ -61,6 +61,7 @@ func (p *backendPeer) operations() operations {
 			return errors.Join(err, checkPage(req.First, len(page.Events), page.Total, r))
 		},
 	})
+	maps.Copy(ops, p.widthOperations())
 	return ops
 }
 

@@ -78,6 +78,7 @@ func (r report) markdown() string {
 	for _, t := range r.tables() {
 		out.WriteString(t.markdown(r.Figures))
 	}
+	out.WriteString(widthMarkdown(r.Figures))
 	fmt.Fprintf(&out, "Machine: %s.\n", r.Machine)
 	if r.Scale != 1 {
 		fmt.Fprintf(&out, "\n**Sizes and durations were %g times those named, so this run does not show whether the targets are met.**\n", r.Scale)
