@@ -1,7 +1,11 @@
 SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .DEFAULT_GOAL := help
+
+# Go builds that run side by side would each compile Dolt.
+ifeq ($(MAKELEVEL),0)
 .NOTPARALLEL:
+endif
 
 # A Go or Node that scripts/setup.sh fetched comes first. Debian keeps ip and nft in sbin.
 export PATH := $(CURDIR)/build/tools/go/bin:$(CURDIR)/build/tools/node/bin:$(PATH):/usr/sbin:/sbin
@@ -17,12 +21,17 @@ SOAK ?= 30m
 
 # Not ./..., since some npm packages ship Go files.
 PACKAGES := . ./app/... ./engine/... ./internal/...
+# These mostly wait, so they start first and the others run meanwhile.
+SLOW_PACKAGES := ./engine/integration ./app/desktop ./engine/transport/p2p
 DESKTOP_TAGS := desktop,production,webkit2_41
 # Without DWARF (-w), Dolt links much faster. Stack traces and profiles still have names.
 GO_BUILD = go build -ldflags '-w -X github.com/doltswarm/doltswarm/app.Version=$(VERSION)'
 GO_TEST := go test -ldflags=-w -vet=off -count=1 -timeout 20m
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := build/tools/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
+WINDOW := frontend/dist/index.html
+# With the folders, so that a deleted file counts as a change.
+WINDOW_SOURCES := $(shell find frontend/src frontend/public) frontend/index.html frontend/vite.config.ts frontend/tsconfig.json
 WINDOW_MODULES := frontend/node_modules/.package-lock.json
 SPEC_MODULES := engine/specs/node_modules/.package-lock.json
 
@@ -73,16 +82,22 @@ ddolt: | tools ## Write build/bin/ddolt alone, with no GTK or Node
 browserhost: | tools
 	$(GO_BUILD) -o build/tools/browserhost ./app/cmd/browserhost
 
-frontend: $(WINDOW_MODULES)
+frontend: $(WINDOW)
+
+$(WINDOW): $(WINDOW_SOURCES) $(WINDOW_MODULES)
 	cd frontend && npm run --silent build -- --logLevel warn
 
-test: test-go test-window test-specs ## Run the three suites below
+test: build browserhost $(SPEC_MODULES) ## Run the three suites below, side by side
+	@echo "Testing. Each suite reports when it ends."
+	@$(MAKE) --no-print-directory --jobs 3 $(if $(filter output-sync,$(.FEATURES)),--output-sync) \
+		$(addprefix --assume-old=,tools build browserhost) test-go test-window test-specs
 
+# -o keeps the test programs, so that Go links only those that have changed.
 test-go: build ## Go tests, with real processes, namespaces and window (ARGS='-run X')
-	$(GO_TEST) $(PACKAGES) $(ARGS)
+	$(GO_TEST) -p 4 -o build/tools/tests/ $(SLOW_PACKAGES) $(PACKAGES) $(ARGS)
 
 test-window: frontend browserhost ## The frontend's unit and browser tests
-	cd frontend && npm test && CHROMIUM=$$(../scripts/chromium.sh) npm run e2e
+	cd frontend && npm test && npm run e2e
 
 test-specs: $(SPEC_MODULES) ## The Quint model's checks
 	cd engine/specs && npm test
@@ -111,7 +126,7 @@ bench: build ## Measure against plain Dolt and PouchDB (ARGS=-help)
 	go run -ldflags=-w ./engine/integration/bench $(ARGS)
 
 screenshots: frontend browserhost ## Take the pictures in docs/images again
-	cd frontend && CHROMIUM=$$(../scripts/chromium.sh) npm run screenshots
+	cd frontend && npm run screenshots
 
 package: build ## Write a .deb and a tarball to build/bin
 	scripts/package.sh '$(VERSION)' $(DESKTOP_TAGS)

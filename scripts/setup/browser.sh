@@ -1,7 +1,7 @@
 # The browser for the frontend's tests: the system's Chromium, or on Ubuntu, where that is a snap, Playwright's build.
 
 plan_browser() {
-  scripts/chromium.sh >/dev/null && return
+  scripts/chromium.sh &>/dev/null && return
   if [[ $(distribution UBUNTU_CODENAME) ]]; then
     fetches+=(fetch_browser)
     # These bring in the libraries that Playwright's Chromium links.
@@ -9,7 +9,8 @@ plan_browser() {
       want "$package" dpkg --status "$package"
     done
   else
-    want chromium false
+    want chromium-headless-shell false
+    want fonts-liberation dpkg --status fonts-liberation
   fi
 }
 

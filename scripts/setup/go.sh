@@ -1,6 +1,6 @@
 # Go: any version from 1.21 on can fetch a newer toolchain, and checks it against Go's checksum database.
 
-go_toolchain=go1.27.3
+go_toolchain=go1.26.8
 go_needed=$(sed -n 's/^go //p' go.mod)
 
 # go_is_at_least VERSION tests the go on PATH itself, and not one that it would switch to.
