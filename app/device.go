@@ -8,10 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -190,7 +187,7 @@ var errClosing = errors.New("DoltSwarm is closing")
 func (d *Device) Dir() string { return d.dir }
 
 // Name is what the other members see.
-func (d *Device) Name() string { return cmp.Or(d.settings.get().Name, defaultDeviceName()) }
+func (d *Device) Name() string { return cmp.Or(d.settings.get().Name, engine.DefaultDeviceName()) }
 
 // Info describes the device.
 func (d *Device) Info() DeviceInfo {
@@ -202,10 +199,11 @@ func (d *Device) Info() DeviceInfo {
 }
 
 func (d *Device) saveName(name string) error {
-	if err := checkDeviceName(name); err != nil {
+	name, err := engine.TidyDeviceName(name)
+	if err != nil {
 		return err
 	}
-	return d.settings.update(func(s *settings) { s.Name = strings.TrimSpace(name) })
+	return d.settings.update(func(s *settings) { s.Name = name })
 }
 
 // Rename names this device, in every database too.
@@ -243,61 +241,5 @@ func (d *Device) SetPaused(paused bool) error {
 			}
 		}
 		return d.listenNearby(!paused)
-	})
-}
-
-// Preferences returns what the window has asked to remember.
-func (d *Device) Preferences() map[string]string {
-	preferences := map[string]string{}
-	maps.Copy(preferences, d.settings.get().Preferences)
-	return preferences
-}
-
-// SetPreference remembers a value for the window, or forgets it if it is empty.
-func (d *Device) SetPreference(key, value string) error {
-	const maxBytes = 1 << 20
-	if len(key)+len(value) > maxBytes {
-		return fmt.Errorf("a preference holds at most %d bytes", maxBytes)
-	}
-	return d.settings.update(func(s *settings) {
-		if s.Preferences == nil {
-			s.Preferences = map[string]string{}
-		}
-		if s.Preferences[key] = value; value == "" {
-			delete(s.Preferences, key)
-		}
-	})
-}
-
-// Network returns the settings that the device last went online with.
-func (d *Device) Network() Network { return d.settings.get().Network }
-
-// UseNetwork opens the device's ports with other settings, and remembers them. It must come before any use of the network.
-func (d *Device) UseNetwork(network Network) error {
-	_, err := d.network.startWith(network)
-	return err
-}
-
-// Dial keeps trying an address, given as HOST:PORT or a multiaddr, until the device closes.
-func (d *Device) Dial(address string) error {
-	transport, err := d.network.start()
-	if err != nil {
-		return err
-	}
-	return transport.AddPeer(address)
-}
-
-// AddPeer is Dial for this and every later run.
-func (d *Device) AddPeer(address string) error {
-	address = strings.TrimSpace(address)
-	return d.change(func() error {
-		if err := d.Dial(address); err != nil {
-			return err
-		}
-		return d.settings.update(func(s *settings) {
-			const keep = 32
-			s.AddedPeers = append(slices.DeleteFunc(s.AddedPeers, func(old string) bool { return old == address }), address)
-			s.AddedPeers = s.AddedPeers[max(0, len(s.AddedPeers)-keep):]
-		})
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	_ "github.com/go-sql-driver/mysql"
@@ -206,4 +207,20 @@ func TestDataIsPrivate(t *testing.T) {
 		require.NoError(t, err)
 		require.Zero(t, info.Mode().Perm()&0o077, name)
 	}
+}
+
+func TestOnlyANameThatTheEngineTakesIsSaved(t *testing.T) {
+	dir := t.TempDir()
+	device := open(t, dir)
+	create(t, device)
+	require.NoError(t, device.Rename(t.Context(), " Front \t desk "))
+	for _, name := range []string{"", "\x1b", strings.Repeat("n", 198)} {
+		require.ErrorContains(t, device.Rename(t.Context(), name), "1 to 196 bytes")
+	}
+	require.NoError(t, device.Close())
+
+	device = open(t, dir)
+	require.Equal(t, "Front desk", device.Name())
+	_, err := device.Database("stock")
+	require.NoError(t, err)
 }

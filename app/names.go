@@ -3,12 +3,9 @@ package app
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
 // maxDatabaseName leaves room within MySQL's 64 for a number to be added.
@@ -36,17 +33,4 @@ func checkDatabaseName(name string) error {
 		return fmt.Errorf("%q cannot name a database: use up to %d letters, digits, spaces, _ and -, such as %q", name, maxDatabaseName, tidy)
 	}
 	return nil
-}
-
-func checkDeviceName(name string) error {
-	if strings.TrimSpace(name) == "" || len(name) > protocol.MaxNameBytes {
-		return fmt.Errorf("a device's name has 1 to %d characters", protocol.MaxNameBytes)
-	}
-	return nil
-}
-
-func defaultDeviceName() string {
-	host, _ := os.Hostname() // there is a fallback
-	host, _, _ = strings.Cut(host, ".")
-	return cmp.Or(host, "Laptop")
 }

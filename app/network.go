@@ -159,3 +159,36 @@ func (n *network) Close() error {
 	}
 	return n.running.Close()
 }
+
+// Network returns the settings that the device last went online with.
+func (d *Device) Network() Network { return d.settings.get().Network }
+
+// UseNetwork opens the device's ports with other settings, and remembers them. It must come before any use of the network.
+func (d *Device) UseNetwork(network Network) error {
+	_, err := d.network.startWith(network)
+	return err
+}
+
+// Dial keeps trying an address, given as HOST:PORT or a multiaddr, until the device closes.
+func (d *Device) Dial(address string) error {
+	transport, err := d.network.start()
+	if err != nil {
+		return err
+	}
+	return transport.AddPeer(address)
+}
+
+// AddPeer is Dial for this and every later run.
+func (d *Device) AddPeer(address string) error {
+	address = strings.TrimSpace(address)
+	return d.change(func() error {
+		if err := d.Dial(address); err != nil {
+			return err
+		}
+		return d.settings.update(func(s *settings) {
+			const keep = 32
+			s.AddedPeers = append(slices.DeleteFunc(s.AddedPeers, func(old string) bool { return old == address }), address)
+			s.AddedPeers = s.AddedPeers[max(0, len(s.AddedPeers)-keep):]
+		})
+	})
+}

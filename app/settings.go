@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"sync"
 
@@ -79,4 +80,27 @@ func (s *settingsStore) update(change func(*settings)) error {
 	}
 	s.current = next
 	return nil
+}
+
+// Preferences returns what the window has asked to remember.
+func (d *Device) Preferences() map[string]string {
+	preferences := map[string]string{}
+	maps.Copy(preferences, d.settings.get().Preferences)
+	return preferences
+}
+
+// SetPreference remembers a value for the window, or forgets it if it is empty.
+func (d *Device) SetPreference(key, value string) error {
+	const maxBytes = 1 << 20
+	if len(key)+len(value) > maxBytes {
+		return fmt.Errorf("a preference holds at most %d bytes", maxBytes)
+	}
+	return d.settings.update(func(s *settings) {
+		if s.Preferences == nil {
+			s.Preferences = map[string]string{}
+		}
+		if s.Preferences[key] = value; value == "" {
+			delete(s.Preferences, key)
+		}
+	})
 }

@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/google/renameio/v2/maybe"
@@ -67,12 +66,8 @@ func (c NodeConfig) withDefaults() (NodeConfig, error) {
 	if c.Clock == nil {
 		c.Clock = time.Now
 	}
-	if c.DeviceName == "" {
-		host, _ := os.Hostname() // there is a fallback
-		c.DeviceName = cmp.Or(host, "Device")
-	}
 	var err error
-	if c.DeviceName, err = checkedName(c.DeviceName); err == nil && c.Signer == nil {
+	if c.DeviceName, err = TidyDeviceName(cmp.Or(c.DeviceName, DefaultDeviceName())); err == nil && c.Signer == nil {
 		c.Signer, err = LoadSigner(filepath.Join(c.Dir, keyFile))
 	}
 	return c, err
@@ -93,15 +88,6 @@ func (c NodeConfig) trusts(device DeviceID) bool {
 	}
 	_, known := c.Identity.Lookup(device)
 	return known
-}
-
-// checkedName tidies a device's name, which ends up in commits and terminals.
-func checkedName(name string) (string, error) {
-	name = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(name, " "), func(r rune) bool { return r <= ' ' || r == 0x7f }), " ")
-	if name == "" || len(name) > protocol.MaxNameBytes-len(" 999") {
-		return "", fmt.Errorf("a device's name must have 1 to %d bytes", protocol.MaxNameBytes-len(" 999"))
-	}
-	return name, nil
 }
 
 // LoadSigner reads the device key at path, and makes one there if there is none.

@@ -144,7 +144,7 @@ func (n *Node) redeem(ctx context.Context, device DeviceID, request protocol.Joi
 	if n.config.Identity != nil {
 		name, _ = n.config.Identity.Lookup(device)
 	}
-	if name, err = checkedName(name); err != nil {
+	if name, err = TidyDeviceName(name); err != nil {
 		return err.Error(), nil
 	}
 	// The invite is spent first, so that no crash lets it admit two devices.

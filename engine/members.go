@@ -47,7 +47,7 @@ func (n *Node) RenameMember(ctx context.Context, device DeviceID, name string) e
 	if err != nil {
 		return err
 	}
-	if name, err = checkedName(name); err != nil || name == member.Name {
+	if name, err = TidyDeviceName(name); err != nil || name == member.Name {
 		return err
 	}
 	if other, err := n.FindMember(name); err == nil && other != device {

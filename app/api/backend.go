@@ -1,5 +1,5 @@
 // Package api is all that the window can ask of Go, and all that Go tells it.
-// frontend/src/api/types.ts describes the same methods and events in TypeScript.
+// frontend/src/api/types describes the same methods and events in TypeScript.
 // It knows nothing of Wails, so that browser tests can reach the real thing.
 package api
 
@@ -10,9 +10,7 @@ import (
 	"time"
 
 	"github.com/doltswarm/doltswarm/app"
-	"github.com/doltswarm/doltswarm/app/nearby"
 	"github.com/doltswarm/doltswarm/engine"
-	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/transfer"
 )
 
@@ -100,28 +98,6 @@ func (b *Backend) CreateSample(id string) (string, error) {
 	return b.adding(id, func(j job) (*app.Database, error) { return b.device.CreateSample(j) })
 }
 
-// InviteInfo is an invite and what it is for.
-type InviteInfo struct {
-	Code     string `json:"code"`
-	Database string `json:"database"`
-	// Expires is known only to the device that made the invite.
-	Expires time.Time `json:"expires"`
-}
-
-// ReadInvite checks an invite without using it.
-func (b *Backend) ReadInvite(code string) (InviteInfo, error) {
-	invite, err := engine.ParseInvite(code)
-	if err != nil {
-		return InviteInfo{}, err
-	}
-	return InviteInfo{Code: code, Database: invite.Repo.RepoName}, nil
-}
-
-// Join copies a database from its members.
-func (b *Backend) Join(id, code string) (string, error) {
-	return b.adding(id, func(j job) (*app.Database, error) { return b.device.Join(j, code, j.joining) })
-}
-
 // RenameDatabase changes what this device calls a database.
 func (b *Backend) RenameDatabase(db, name string) error { return b.device.RenameDatabase(db, name) }
 
@@ -156,11 +132,6 @@ func (b *Backend) Repair(id, db string) (app.RepairReport, error) {
 	return run(b.jobs, id, func(j job) (app.RepairReport, error) { return b.device.Repair(j, db) })
 }
 
-// Status tells how a database and its members stand.
-func (b *Backend) Status(db string) (engine.Status, error) {
-	return ask(b, "", db, func(_ job, d *app.Database) (engine.Status, error) { return d.Status(), nil })
-}
-
 // Sync makes one pass.
 func (b *Backend) Sync(id, db string) error {
 	return b.do(id, db, func(j job, d *app.Database) error { return d.Sync(j) })
@@ -169,53 +140,4 @@ func (b *Backend) Sync(id, db string) error {
 // MySQLURL tells a MySQL client how to reach a database.
 func (b *Backend) MySQLURL(db string) (string, error) {
 	return ask(b, "", db, func(_ job, d *app.Database) (string, error) { return d.MySQLURL() })
-}
-
-// Invite makes a code that lets one device join.
-func (b *Backend) Invite(db string, role protocol.Role) (InviteInfo, error) {
-	return ask(b, "", db, func(_ job, d *app.Database) (InviteInfo, error) {
-		code, err := d.Invite(engine.InviteOptions{Role: role})
-		if err != nil {
-			return InviteInfo{}, err
-		}
-		return InviteInfo{Code: code, Database: d.Name(), Expires: time.Now().Add(engine.DefaultInviteTTL)}, nil
-	})
-}
-
-// RenameMember names a member, for everyone.
-func (b *Backend) RenameMember(db string, device protocol.DeviceID, name string) error {
-	return b.do("", db, func(j job, d *app.Database) error { return d.RenameMember(j, device, name) })
-}
-
-// SetRole makes a member an owner or an editor.
-func (b *Backend) SetRole(db string, device protocol.DeviceID, role protocol.Role) error {
-	return b.do("", db, func(j job, d *app.Database) error { return d.SetRole(j, device, role) })
-}
-
-// RemoveMember stops sharing a database with a device.
-func (b *Backend) RemoveMember(db string, device protocol.DeviceID) error {
-	return b.do("", db, func(j job, d *app.Database) error { return d.RemoveMember(j, device) })
-}
-
-// AskNearby asks the devices around for an invite, and joins with it.
-func (b *Backend) AskNearby(id string) (string, error) {
-	return b.adding(id, func(j job) (*app.Database, error) { return b.device.JoinNearby(j, j.joining) })
-}
-
-// Nearby lists the open requests to join.
-func (b *Backend) Nearby() nearby.State { return b.device.Nearby().State() }
-
-// ConfirmNearby says that the device we are asking shows the same code.
-func (b *Backend) ConfirmNearby(device protocol.DeviceID) error {
-	return b.device.Nearby().Confirm(device)
-}
-
-// ApproveNearby sends an invite to a device that asked for one.
-func (b *Backend) ApproveNearby(device protocol.DeviceID, db string, role protocol.Role) error {
-	return b.do("", db, func(_ job, d *app.Database) error { return d.ApproveNearby(device, role) })
-}
-
-// DeclineNearby turns a device away.
-func (b *Backend) DeclineNearby(device protocol.DeviceID) error {
-	return b.device.Nearby().Decline(device)
 }

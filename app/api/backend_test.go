@@ -65,6 +65,15 @@ func (p *page) sql(script string) console.Run {
 	return run
 }
 
+func (p *page) inTransaction() bool {
+	p.t.Helper()
+	open, err := p.InTransaction("db")
+	require.NoError(p.t, err)
+	return open
+}
+
+func (p *page) status() *engine.Status { return p.Databases()[0].Status }
+
 func (p *page) create() *page {
 	p.t.Helper()
 	_, err := p.CreateDatabase("db")
@@ -94,6 +103,8 @@ func TestChangesArePushedAndOnlyTheAuthorIsNotified(t *testing.T) {
 	require.NoError(t, van.Pause())
 	office.sql("UPDATE t SET note = 'office' WHERE id = 1")
 	van.sql("UPDATE t SET note = 'van' WHERE id = 1")
+	// Until both are final, which side is parked may still change.
+	eventually(t, func() bool { return office.status().Tentative+van.status().Tentative == 0 })
 	require.NoError(t, van.Resume())
 	for _, p := range []*page{office, van} {
 		eventually(t, func() bool { return heard(p, func(c DatabaseChange) bool { return c.Status.Conflicts == 1 }) })
@@ -110,10 +121,11 @@ func TestConsoleKeepsItsConnectionAndPages(t *testing.T) {
 	p := openPage(t).create()
 	run := p.sql("BEGIN;\nUPDATE t SET note = 'mine';\nSELECT nothing FROM t;\nCOMMIT")
 	require.Equal(t, 3, run.ErrorLine)
-	require.True(t, run.InTransaction)
+	require.True(t, p.inTransaction())
 	require.EqualValues(t, 1, run.Results[1].Affected)
 	require.Equal(t, [][]cells.Cell{{new("mine")}}, p.sql("SELECT note FROM t").Results[0].Rows)
-	require.NoError(t, p.ResetConsole("db"))
+	p.sql("ROLLBACK")
+	require.False(t, p.inTransaction())
 	require.Equal(t, [][]cells.Cell{{new("base")}}, p.sql("SELECT note FROM t").Results[0].Rows)
 
 	result := p.sql("WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 500) SELECT i, X'FF' AS b FROM n").Results[0]
@@ -130,9 +142,10 @@ func TestCancelStopsACallEvenIfItComesFirst(t *testing.T) {
 	_, err := p.RunSQL("early", "db", "DROP TABLE t")
 	require.EqualError(t, err, "cancelled")
 
+	before := p.status().Events
 	go func() {
 		for t.Context().Err() == nil {
-			if status, err := p.Status("db"); err == nil && status.Events > 3 {
+			if p.status().Events > before {
 				p.Cancel("slow")
 				return
 			}

@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -16,7 +17,7 @@ import (
 	"github.com/doltswarm/doltswarm/app/nearby"
 )
 
-// typeScript holds the declarations in the frontend's types.ts.
+// typeScript holds the declarations in the frontend's api/types.
 type typeScript struct {
 	t       *testing.T
 	aliases map[string]string
@@ -34,8 +35,14 @@ var (
 )
 
 func readTypeScript(t *testing.T) typeScript {
-	source, err := os.ReadFile("../../frontend/src/api/types.ts")
+	paths, err := filepath.Glob("../../frontend/src/api/types/*.ts")
 	require.NoError(t, err)
+	var source []byte
+	for _, path := range paths {
+		part, err := os.ReadFile(path)
+		require.NoError(t, err)
+		source = append(source, part...)
+	}
 	text := strings.Join(strings.Fields(tsComment.ReplaceAllString(string(source), "")), " ")
 	ts := typeScript{t: t, aliases: map[string]string{}, interfaces: map[string]map[string]string{}}
 	for _, match := range tsAlias.FindAllStringSubmatch(text, -1) {

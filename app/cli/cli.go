@@ -6,8 +6,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -100,24 +98,6 @@ func (in *invocation) rootCommand() *cobra.Command {
 	return root
 }
 
-func usageError(command *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nUsage: %s\nSee \"%s --help\"", err, command.UseLine(), command.CommandPath())
-}
-
-// takes checks the number of arguments.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return usageError(command, errors.New("an argument is missing"))
-		case len(args) > most:
-			return usageError(command, fmt.Errorf("unexpected argument %q", args[most]))
-		default:
-			return nil
-		}
-	}
-}
-
 type runner = func(*cobra.Command, []string) error
 
 // onDevice runs work wherever the data folder is, or can be, open.
@@ -157,24 +137,4 @@ func (in *invocation) path(name string) string {
 		return name
 	}
 	return in.WorkDir + string(filepath.Separator) + name // Join would undo ".." before links are followed
-}
-
-// interruptible lets Ctrl-C end a command that is waiting for input.
-type interruptible struct {
-	ctx    context.Context
-	source io.Reader
-	pipe   *io.PipeReader
-}
-
-func (i *interruptible) Read(buffer []byte) (int, error) {
-	if i.pipe == nil {
-		reader, writer := io.Pipe()
-		i.pipe = reader
-		context.AfterFunc(i.ctx, func() { writer.CloseWithError(i.ctx.Err()) })
-		go func() {
-			_, err := io.Copy(writer, i.source)
-			writer.CloseWithError(errors.Join(err, i.ctx.Err()))
-		}()
-	}
-	return i.pipe.Read(buffer)
 }

@@ -249,6 +249,8 @@ func TestTwoDevicesWorkApartAndSettleAConflict(t *testing.T) {
 	van.serve("Van")
 	office.csv("UPDATE t SET note = 'office' WHERE id = 1")
 	van.csv("UPDATE t SET note = 'van' WHERE id = 1")
+	// Until both are final, which side is parked may still change.
+	require.Eventually(t, func() bool { return office.status().Tentative+van.status().Tentative == 0 }, time.Minute, 20*time.Millisecond)
 	van.ok("resume")
 	agree := func(parked int) {
 		require.EventuallyWithT(t, func(c *assert.CollectT) {

@@ -12,33 +12,6 @@ import (
 	"github.com/doltswarm/doltswarm/engine"
 )
 
-func (in *invocation) showStatus() *cobra.Command {
-	var asJSON bool
-	command := &cobra.Command{
-		Use:     "status DB",
-		Short:   "Show how fresh a database is, and who has what",
-		Example: "  ddolt status stock\n  ddolt status stock --json | jq -r .root",
-		Args:    takes(1, 1),
-		RunE: in.onDatabase(func(_ context.Context, db *app.Database, _ []string) error {
-			status := db.Status()
-			if asJSON {
-				return in.printJSON(status)
-			}
-			text := fmt.Sprintf("%s: %s\nLast sync  %s\nEvents     %d (%d tentative, %d parked, %d only on this device)\nRoot       %s\nCommit     %s",
-				status.Name, status.Summary, when(status.LastSync), status.Events, status.Tentative, status.Parked, status.Unshared, status.Root, status.Commit)
-			for _, problem := range status.Problems {
-				text += "\nProblem    " + problem.Message
-			}
-			if err := in.print("%s", text); err != nil {
-				return err
-			}
-			return in.printMembers(status.Members)
-		}),
-	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	return command
-}
-
 func (in *invocation) log() *cobra.Command {
 	var (
 		asJSON bool
@@ -75,7 +48,7 @@ func (in *invocation) log() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	bindJSON(command, &asJSON)
 	command.Flags().IntVarP(&query.Limit, "number", "n", 0, "show only the newest `N` events")
 	command.Flags().StringVar(&query.Table, "table", "", "show only the events that change table `T`")
 	return command

@@ -25,9 +25,8 @@ type Run struct {
 	// Results has the last 200 statements that succeeded.
 	Results []Result `json:"results"`
 	// Error is empty if every statement ran.
-	Error         string `json:"error"`
-	ErrorLine     int    `json:"errorLine"`
-	InTransaction bool   `json:"inTransaction"`
+	Error     string `json:"error"`
+	ErrorLine int    `json:"errorLine"`
 }
 
 // Result is the outcome of one statement.
@@ -78,7 +77,7 @@ func (c *Console) Run(ctx context.Context, script string) (run Run, err error) {
 	output := &collector{results: []Result{}, since: time.Now()}
 	err = c.session.Run(ctx, strings.NewReader(script), output)
 	c.hold(output.results)
-	run = Run{Results: output.results, InTransaction: c.session.InTransaction()}
+	run = Run{Results: output.results}
 	var failed *StatementError
 	switch {
 	case err == nil:
@@ -113,15 +112,11 @@ func page(rows [][]cells.Cell, offset, limit int) [][]cells.Cell {
 	return rows[:max(0, min(limit, len(rows)))]
 }
 
-// Reset rolls back and forgets the results. The next run has a new connection.
-func (c *Console) Reset() {
+// InTransaction reports whether a transaction is open, once any running script has ended.
+func (c *Console) InTransaction() bool {
 	c.running.Lock()
 	defer c.running.Unlock()
-	if c.session != nil {
-		c.session.Close()
-		c.session = nil
-	}
-	c.hold(nil)
+	return c.session != nil && c.session.InTransaction()
 }
 
 type collector struct {

@@ -8,7 +8,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 )
 
-// menus only tell the page what was chosen; MenuAction in types.ts lists the actions.
+// menus only tell the page what was chosen; the frontend's MenuAction lists the actions.
 func (w *window) menus() *menu.Menu {
 	whenStarted := func(do func()) menu.Callback {
 		return func(*menu.CallbackData) {

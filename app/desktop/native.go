@@ -12,9 +12,9 @@ import (
 )
 
 var fileTypes = []runtime.FileFilter{
-	{DisplayName: "Excel workbook", Pattern: "*.xlsx"},
+	{DisplayName: "Excel workbook", Pattern: "*.xlsx;*.xlsm"},
 	{DisplayName: "CSV", Pattern: "*.csv"},
-	{DisplayName: "Tab-separated text", Pattern: "*.tsv"},
+	{DisplayName: "Tab-separated text", Pattern: "*.tsv;*.tab"},
 	{DisplayName: "SQLite database", Pattern: "*.sqlite;*.sqlite3;*.db"},
 	{DisplayName: "MySQL script", Pattern: "*.sql"},
 }

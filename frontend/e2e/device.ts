@@ -52,9 +52,16 @@ export class Device {
     this.host.kill('SIGCONT')
   }
 
+  /** The status of the device's first database. */
+  async status() {
+    const [first] = await this.call('Databases')
+    if (!first?.status) throw new Error(`no database is open: ${first?.error}`)
+    return first.status
+  }
+
   /** Waits until no change is tentative. Which side of a clash is parked depends on it. */
   async finalized() {
-    await expect.poll(async () => (await this.call('Databases'))[0]?.status?.tentative).toBe(0)
+    await expect.poll(async () => (await this.status()).tentative).toBe(0)
   }
 
   get freshness() {

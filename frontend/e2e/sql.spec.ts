@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { pair, test } from './device'
 
 test('completes, runs, pages, charts, exports and cancels SQL', async ({ start }) => {
-  const { desk, van } = await pair(start)
+  const { desk, van, db } = await pair(start)
   const { page } = desk
   await desk.show('SQL')
   const editor = page.getByRole('textbox', { name: 'SQL' })
@@ -28,9 +28,15 @@ test('completes, runs, pages, charts, exports and cancels SQL', async ({ start }
   await desk.button('Cancel').click()
   await expect(page.getByRole('alert')).toHaveText('Cancelled.')
 
+  // An open transaction is still shown after the database was closed.
   await run("BEGIN; UPDATE items SET unit = 'crate' WHERE id = 1")
+  await expect(desk.button('Commit')).toBeVisible()
+  await desk.button('All databases').click()
+  await page.getByRole('list', { name: 'Databases' }).getByText(db, { exact: true }).click()
+  await desk.show('SQL')
   await desk.button('Commit').click()
   await expect(van.cell(1, 'unit')).toHaveText('crate')
+  await expect(desk.button('Commit')).toBeHidden()
 
   await run(
     'SELECT s.name, COUNT(*) AS items\nFROM items i JOIN suppliers s ON s.id = i.supplier_id\nGROUP BY s.name ORDER BY s.name',

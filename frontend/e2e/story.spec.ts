@@ -117,7 +117,7 @@ test('two laptops share a database, work apart, and settle a conflict', async ({
       await expect(device.cell(4, first)).toHaveText('Said B')
     }
     await expect(async () => {
-      const [onA, onB] = await Promise.all([a.call('Status', db), b.call('Status', db)])
+      const [onA, onB] = await Promise.all([a.status(), b.status()])
       expect(onA).toMatchObject({ root: onB.root, commit: onB.commit, tentative: 0, parked: 0 })
     }).toPass({ timeout: 45_000 })
   })

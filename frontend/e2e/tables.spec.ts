@@ -39,12 +39,12 @@ test('edits with typed editors, the keyboard and the clipboard', async ({ start 
   })
 
   await test.step('a pasted range is one change, which can be undone and redone', async () => {
-    const before = (await desk.call('Status', db)).events
+    const before = (await desk.status()).events
     await desk.call('CopyText', '1.50\tDunmore Safety Wear\r\n2,25\t5\r\n')
     await desk.cell(3, 'unit_cost').click()
     await keyboard.press('Control+v')
     await expect(desk.cell(4, 'supplier_id')).toHaveText('Eastgate Packaging')
-    expect((await desk.call('Status', db)).events).toBe(before + 1)
+    expect((await desk.status()).events).toBe(before + 1)
     await keyboard.press('Shift+ArrowDown')
     await keyboard.press('Shift+ArrowRight')
     await keyboard.press('Control+c')

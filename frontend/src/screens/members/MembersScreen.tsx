@@ -50,7 +50,7 @@ function MemberMenu({ member, owner }: { member: MemberStatus; owner: boolean })
     confirm(
       `Confirm ${name}?`,
       'Its folder was copied or restored. Confirm it if you know who uses it. It then stays a member if the other copy is removed.',
-      { action: 'Confirm', onSubmit: () => backend.SetRole(db, device, member.role) },
+      { action: 'Confirm', onSubmit: () => backend.ConfirmMember(db, device) },
     )
   const remove = () =>
     confirm(

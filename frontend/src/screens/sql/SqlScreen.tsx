@@ -1,10 +1,11 @@
 import { Box, Button, EmptyState, Stack, Text, Title } from '@mantine/core'
 import { useDebouncedCallback } from '@mantine/hooks'
+import { useQuery } from '@tanstack/react-query'
 import { Play, Square, SquareTerminal, TriangleAlert } from 'lucide-react'
 import { useState } from 'react'
 import { backend } from '../../api/backend'
 import { preference, setPreference, usePreference } from '../../api/preferences'
-import { useSchema } from '../../api/queries'
+import { refresh, useSchema } from '../../api/queries'
 import type { ConsoleRun } from '../../api/types'
 import { useDatabase } from '../../shell/navigation'
 import { MOD } from '../../ui/buttons'
@@ -29,6 +30,9 @@ export default function SqlScreen() {
   const [selected, setSelected] = useState('')
   const [last, setLast] = useState<ConsoleRun & { id: string }>()
   const { job, error, run, cancel } = useJob()
+  // The console outlives this screen and a cancelled run, so only the backend knows.
+  const consoleKey = ['console', db]
+  const inTransaction = useQuery({ queryKey: consoleKey, queryFn: () => backend.InTransaction(db), gcTime: 0 }).data
   const keepDraft = useDebouncedCallback(
     (draft: string) => setPreference(draftKey, draft.length > LONGEST_KEPT ? '' : draft),
     {
@@ -43,7 +47,9 @@ export default function SqlScreen() {
         setLast({ ...(await backend.RunSQL(id, db, script)), id })
       } catch (failure) {
         if (!wasCancelled(failure)) throw failure
-        setLast({ id, results: [], error: 'cancelled', errorLine: 0, inTransaction: last?.inTransaction ?? false })
+        setLast({ id, results: [], error: 'cancelled', errorLine: 0 })
+      } finally {
+        await refresh(consoleKey)
       }
     })
   }
@@ -94,7 +100,7 @@ export default function SqlScreen() {
           onSelect={setSelected}
           onRun={runTyped}
         />
-        {last?.inTransaction && (
+        {inTransaction && (
           <div className="banner" data-tone="warning">
             <TriangleAlert />A transaction is open. Nobody else sees its changes until it is committed.
             <Button ml="auto" variant="default" onClick={() => execute('ROLLBACK')}>

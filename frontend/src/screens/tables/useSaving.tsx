@@ -1,7 +1,7 @@
 import { useRef, useState } from 'react'
-import { backend } from '../../api/backend'
+import { backend, newJob } from '../../api/backend'
 import { dataKey, refresh } from '../../api/queries'
-import type { Edit, EventID, Table } from '../../api/types'
+import type { Edit, EventID, JobID, Table } from '../../api/types'
 import { runJob, withProgress } from '../../ui/jobs'
 import { cellId, rowId, type TableCell } from './rows'
 import { askAboutStale } from './StaleDialog'
@@ -39,10 +39,8 @@ export function useSaving(db: string, table: Table) {
     setUnfinished((n) => n + 1)
     try {
       await inTurn(async () => {
-        const request = { table: table.name, edits, force: options.force }
-        const { event, stale } = await (edits.length > MANY_EDITS
-          ? withProgress('Saving', (job) => backend.EditMany(job, db, request))
-          : backend.Edit(db, request))
+        const send = (job: JobID) => backend.Edit(job, db, { table: table.name, edits, force: options.force })
+        const { event, stale } = await (edits.length > MANY_EDITS ? withProgress('Saving', send) : send(newJob()))
         if (event) steps.current = { undo: [...steps.current.undo, event], redo: [] }
         if (stale.length > 0)
           askAboutStale({ db, table, edits, stale, force: () => save(edits, { ...options, force: true }) })

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -68,64 +65,6 @@ func (in *invocation) join() *cobra.Command {
 	return command
 }
 
-func (in *invocation) sync() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "sync DB",
-		Short:   "Exchange changes once with every member that can be reached",
-		Example: "  ddolt sync stock\n  ddolt sync stock --peer 192.168.1.20:4737",
-		Args:    takes(1, 1),
-	}
-	applyNetwork := in.networkFlags(command.Flags())
-	command.RunE = in.onDevice(func(ctx context.Context, device *app.Device, args []string) error {
-		if err := applyNetwork(device); err != nil {
-			return err
-		}
-		db, err := device.Database(args[0])
-		if err != nil {
-			return err
-		}
-		began := time.Now()
-		if err := db.Sync(ctx); err != nil {
-			return err
-		}
-		return in.printSynced(db.Status(), began)
-	})
-	return command
-}
-
-// printSynced goes by who was heard from, since a one-shot command is offline again by now.
-func (in *invocation) printSynced(status engine.Status, began time.Time) error {
-	var reached []string
-	for _, member := range status.Members {
-		switch {
-		case member.Self:
-		case member.Online || member.LastSeen.After(began):
-			reached = append(reached, member.Name)
-		default:
-			in.note("%s is not in reach (last seen: %s).", member.Name, when(member.LastSeen))
-		}
-	}
-	return in.print("Synced with %s", cmp.Or(strings.Join(reached, ", "), "nobody"))
-}
-
-func (in *invocation) pause() *cobra.Command {
-	return in.pausing("pause", "Work offline until resume, even after a restart", true)
-}
-
-func (in *invocation) resume() *cobra.Command {
-	return in.pausing("resume", "Reconnect at once", false)
-}
-
-func (in *invocation) pausing(verb, summary string, paused bool) *cobra.Command {
-	return &cobra.Command{
-		Use:     verb,
-		Short:   summary,
-		Example: "  ddolt " + verb,
-		Args:    takes(0, 0),
-		RunE:    in.onDevice(func(_ context.Context, device *app.Device, _ []string) error { return device.SetPaused(paused) }),
-	}
-}
-
 func (in *invocation) members() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
@@ -140,7 +79,7 @@ func (in *invocation) members() *cobra.Command {
 			return in.printMembers(db.Status().Members)
 		}),
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	bindJSON(command, &asJSON)
 	return command
 }
 
@@ -165,17 +104,33 @@ func (in *invocation) remove() *cobra.Command {
 		Use:     "remove DB MEMBER",
 		Short:   "Stop sharing a database with a device",
 		Long:    "Stop sharing a database with a device, given by its name or the start of its id. It keeps the data that it has.",
-		Example: "  ddolt remove stock 'Van 2'\n  ddolt remove stock 3fa85f64",
+		Example: "  ddolt remove stock 'Van 2'\n  ddolt remove stock 9c41e07b",
 		Args:    takes(2, 2),
-		RunE: in.onDatabase(func(ctx context.Context, db *app.Database, args []string) error {
-			member, err := db.FindMember(args[0])
-			if err != nil {
-				return err
-			}
-			if err := db.RemoveMember(ctx, member); err != nil {
-				return err
-			}
-			return in.print("Removed %s from %s", args[0], db.Name())
-		}),
+		RunE:    in.onMember((*app.Database).RemoveMember, "Removed %s from %s"),
 	}
+}
+
+func (in *invocation) confirm() *cobra.Command {
+	return &cobra.Command{
+		Use:     "confirm DB MEMBER",
+		Short:   "Accept a member whose folder was copied or restored",
+		Long:    "Accept a member whose folder was copied or restored. A copy that became a member of its own then stays when the other is removed.",
+		Example: "  ddolt confirm stock 'Van 2'",
+		Args:    takes(2, 2),
+		RunE:    in.onMember((*app.Database).ConfirmMember, "%s is a confirmed member of %s"),
+	}
+}
+
+// onMember runs a command that takes DB MEMBER. The format of its outcome is given the member, then the database.
+func (in *invocation) onMember(change func(*app.Database, context.Context, engine.DeviceID) error, outcome string) runner {
+	return in.onDatabase(func(ctx context.Context, db *app.Database, args []string) error {
+		member, err := db.FindMember(args[0])
+		if err != nil {
+			return err
+		}
+		if err := change(db, ctx, member); err != nil {
+			return err
+		}
+		return in.print(outcome, args[0], db.Name())
+	})
 }
