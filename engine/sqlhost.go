@@ -18,6 +18,14 @@ func (h sqlHost) Commit(ctx context.Context, tx sqlserver.Transaction) error {
 	return err
 }
 
+func (h sqlHost) CommitOnLatest(ctx context.Context, run func(Hash) (sqlserver.Transaction, error)) error {
+	tx, err := run(h.n.moment().Root())
+	if err != nil || tx.Root == tx.Base {
+		return err
+	}
+	return h.Commit(ctx, tx)
+}
+
 func (h sqlHost) IDSlot(table string) int {
 	ledger := h.n.view.Load().state.Ledger
 	if h.n.creators.of(table, ledger) == h.n.self {

@@ -3,7 +3,6 @@ package sqlserver
 import (
 	"slices"
 
-	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/libraries/doltcore/schema"
 	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -136,21 +135,11 @@ func (s *session) mendColumn(ctx *sql.Context, clause *ast.DDL, column *ast.Colu
 		if err != nil {
 			return err
 		}
-		_, design, err := designOf(ctx, root, clause.Table.Name.String())
-		if design != nil && schema.IsKeyless(design) {
+		design, err := s.designOf(ctx, root, clause.Table.Name.String())
+		if design != nil && schema.IsKeyless(design.Schema) {
 			column.Default = &ast.NullVal{}
 		}
 		return err
 	}
 	return nil
-}
-
-// designOf returns a table's own spelling and its schema, which is nil if there is no such table.
-func designOf(ctx *sql.Context, root doltdb.RootValue, table string) (string, schema.Schema, error) {
-	stored, name, ok, err := doltdb.GetTableInsensitive(ctx, root, doltdb.TableName{Name: table})
-	if !ok || err != nil {
-		return "", nil, err
-	}
-	design, err := stored.GetSchema(ctx)
-	return name, design, err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func pick(random *rand.Rand, choices ...string) string { return choices[random.IntN(len(choices))] }
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 // randomClause returns a clause of ALTER TABLE, and applies it to the row's expected values.
 func randomClause(random *rand.Rand, row map[string]string, fresh string) string {

@@ -25,8 +25,10 @@ type client struct {
 	autocommit   bool
 	readOnly     bool
 	requireFresh float64
-	insertID     uint64
-	settings     settings
+	// selectsNothing is set while sql_select_limit is 0.
+	selectsNothing bool
+	insertID       uint64
+	settings       settings
 	// customized is set once the connection differs from a new one.
 	customized bool
 
@@ -106,6 +108,8 @@ func (c *client) SetSessionVariable(ctx *sql.Context, name string, value any) er
 	case "insert_id":
 		id, _ := value.(int64)
 		c.insertID = uint64(max(id, 0))
+	case "sql_select_limit":
+		c.selectsNothing = value == int64(0)
 	case "sql_mode":
 		clear(c.parsed)
 	}

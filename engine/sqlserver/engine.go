@@ -52,6 +52,9 @@ type Engine struct {
 	// turn is shared by commits, and held alone by a statement that keeps losing to them.
 	turn *semaphore.Weighted
 
+	// plain turns off the short ways, so that tests can compare them with the long one.
+	plain bool
+
 	db, drafts *stdsql.DB
 
 	mu       sync.Mutex

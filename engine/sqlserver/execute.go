@@ -21,11 +21,8 @@ type bound struct {
 	uses  tableUses
 }
 
-func (s *session) bind(ctx *sql.Context, st *statement, args []ast.Expr) (bound, error) {
-	if err := s.mendColumns(ctx, st.tree); err != nil {
-		return bound{}, err
-	}
-	binder := planbuilder.New(ctx, s.engine.analyzer.Catalog, nil)
+func bindIn(ctx *sql.Context, catalog sql.Catalog, tree ast.Statement, text string, args []ast.Expr) (sql.Node, *sql.QueryFlags, error) {
+	binder := planbuilder.New(ctx, catalog, nil)
 	if len(args) > 0 {
 		bindings := make(map[string]ast.Expr, len(args))
 		for i, value := range args {
@@ -33,8 +30,15 @@ func (s *session) bind(ctx *sql.Context, st *statement, args []ast.Expr) (bound,
 		}
 		binder.SetBindings(bindings)
 	}
+	return binder.BindOnly(tree, text, nil)
+}
+
+func (s *session) bind(ctx *sql.Context, st *statement, args []ast.Expr) (bound, error) {
+	if err := s.mendColumns(ctx, st.tree); err != nil {
+		return bound{}, err
+	}
 	s.uses = tableUses{}
-	node, flags, err := binder.BindOnly(st.tree, st.text, nil)
+	node, flags, err := bindIn(ctx, s.engine.analyzer.Catalog, st.tree, st.text, args)
 	if err != nil {
 		return bound{}, err
 	}
@@ -59,29 +63,35 @@ func describesOnly(tree ast.Statement) bool {
 	}
 }
 
-// build plans a bound statement and starts it.
-func (s *session) build(ctx *sql.Context, node sql.Node, flags *sql.QueryFlags) (sql.Schema, sql.RowIter, error) {
-	node, err := s.engine.analyzer.Analyze(ctx, node, nil, flags)
+// start plans a bound statement and runs it.
+func (s *session) start(ctx *sql.Context, b bound, stream bool) (*result, error) {
+	node, err := s.analyze(ctx, b)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	return s.execute(ctx, node, stream)
+}
+
+func (s *session) analyze(ctx *sql.Context, b bound) (sql.Node, error) {
+	switch b.node.(type) {
+	case *plan.InsertInto, *plan.Update, *plan.DeleteFrom:
+		s.analyzingWrite = true
+		defer func() { s.analyzingWrite = false }()
+	}
+	return s.engine.analyzer.Analyze(ctx, b.node, nil, b.flags)
+}
+
+// execute returns a plan's result. Only a client's own query is left to stream.
+func (s *session) execute(ctx *sql.Context, node sql.Node, stream bool) (*result, error) {
 	iter, err := s.engine.analyzer.ExecBuilder.Build(ctx, node, nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	iter, schema := rowexec.AddAccumulatorIter(ctx, iter)
 	if schema == nil {
 		schema = node.Schema()
 	}
-	return schema, rowexec.AddExpressionCloser(node, plan.AddTrackedRowIter(ctx, node, iter)), nil
-}
-
-// start returns a statement's result. Only a client's own query is left to stream.
-func (s *session) start(ctx *sql.Context, b bound, stream bool) (*result, error) {
-	schema, iter, err := s.build(ctx, b.node, b.flags)
-	if err != nil {
-		return nil, err
-	}
+	iter = rowexec.AddExpressionCloser(node, plan.AddTrackedRowIter(ctx, node, iter))
 	res := &result{schema: schema, iter: iter, ctx: ctx, session: s}
 	if stream && res.hasRows() {
 		return res, nil
@@ -97,6 +107,13 @@ func (s *session) executeRead(ctx *sql.Context, st *statement, args []ast.Expr) 
 		return nil, err
 	}
 	tx := s.tx
+	res, learnFor, err := s.readDirect(ctx, st, args)
+	if res != nil || err != nil {
+		return res, err
+	}
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
 	b, err := s.bind(ctx, st, args)
 	if err != nil {
 		return nil, err
@@ -107,9 +124,11 @@ func (s *session) executeRead(ctx *sql.Context, st *statement, args []ast.Expr) 
 	}
 	reads := len(b.uses.names) > 0 || b.uses.history || b.uses.temporary
 	tx.derived = tx.derived || (reads && !describesOnly(st.tree))
-	res, err := s.start(ctx, b, !s.inRoutine())
-	if err != nil || s.inRoutine() {
+	if res, err = s.start(ctx, b, !s.inRoutine()); err != nil || s.inRoutine() {
 		return res, err
+	}
+	if learnFor != nil {
+		st.learned = learnedColumns{learnFor, res.schema}
 	}
 	s.noteAssignments(ctx, st, args)
 	if sets && starts && !reads {
@@ -122,6 +141,9 @@ func (s *session) executeRead(ctx *sql.Context, st *statement, args []ast.Expr) 
 // executeCall runs a stored procedure, whose statements come back through routineRunner.
 func (s *session) executeCall(ctx *sql.Context, st *statement, args []ast.Expr) (res *result, err error) {
 	if err := s.begin(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.catchUp(ctx); err != nil {
 		return nil, err
 	}
 	tx := s.tx

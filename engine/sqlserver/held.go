@@ -51,6 +51,8 @@ func (s *session) vet(ctx *sql.Context, tx *transaction, root protocol.Hash) (ba
 	var known *store.Breach
 	if base = tx.hash; s.held != nil {
 		base, known = s.held.base, s.held.breach
+	} else if tx.root == tx.sound {
+		return base, false, nil
 	}
 	breach, err := s.engine.store.FindBreach(ctx, tx.hash, root, known)
 	switch {

@@ -19,6 +19,10 @@ type Host interface {
 	// Commit makes a transaction durable, or returns a *ClashError when it
 	// cannot be replayed on the current data. Later snapshots must include it.
 	Commit(ctx context.Context, tx Transaction) error
+	// CommitOnLatest commits what run makes of the current root, which it keeps
+	// from moving meanwhile. Run is brief, is called at most once, from any goroutine,
+	// and calls only IDSlot. Its error is returned as it is, and equal roots commit nothing.
+	CommitOnLatest(ctx context.Context, run func(root protocol.Hash) (Transaction, error)) error
 	// IDSlot picks the AUTO_INCREMENT range for a table: 0 on the device that
 	// created it, which counts 1, 2, 3, and a number of its own on each other device.
 	IDSlot(table string) int

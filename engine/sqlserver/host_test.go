@@ -37,6 +37,8 @@ type testHost struct {
 	asked    []protocol.Object
 	resolved []string
 	events   atomic.Int64
+	// beforeTurn stands for what other writers commit while a statement waits.
+	beforeTurn func()
 }
 
 func newHost(t testing.TB) *testHost { return newNamedHost(t, "shop") }
@@ -84,6 +86,17 @@ func (h *testHost) Commit(ctx context.Context, tx Transaction) error {
 	h.root.Store(&root)
 	h.commits = append(h.commits, tx)
 	return nil
+}
+
+func (h *testHost) CommitOnLatest(ctx context.Context, run func(protocol.Hash) (Transaction, error)) error {
+	if h.beforeTurn != nil {
+		h.beforeTurn()
+	}
+	tx, err := run(*h.root.Load())
+	if err != nil || tx.Root == tx.Base {
+		return err
+	}
+	return h.Commit(ctx, tx)
 }
 
 func (h *testHost) Members(context.Context) ([]MemberRow, error) {

@@ -134,15 +134,24 @@ func compareBytes(update *plan.Update) sql.Node {
 	if err != nil || !slices.ContainsFunc(table.Schema(), comparesLoosely) {
 		return nil
 	}
-	columns := table.Schema().Copy()
+	if handler, ok := table.(*plan.ForeignKeyHandler); ok {
+		counting := *handler // the count of changed rows goes by its schema
+		counting.Sch = bytewise(handler.Sch)
+		table = &counting
+	}
+	mended := *update
+	mended.Child = bytewiseTarget{update.Child, table, bytewise(table.Schema())}
+	return &mended
+}
+
+func bytewise(columns sql.Schema) sql.Schema {
+	columns = columns.Copy()
 	for _, column := range columns {
 		if comparesLoosely(column) {
 			column.Type = types.LongText
 		}
 	}
-	mended := *update
-	mended.Child = bytewiseTarget{update.Child, table, columns}
-	return &mended
+	return columns
 }
 
 func comparesLoosely(column *sql.Column) bool {

@@ -76,13 +76,13 @@ func (s *session) impliedColumns(ctx *sql.Context, tree ast.Statement) (table, l
 	if rows, ok := insert.Rows.(*ast.AliasedValues); ok && slices.ContainsFunc(rows.Values, func(row ast.ValTuple) bool { return len(row) == 0 }) {
 		return "", ""
 	}
-	table, design, err := designOf(ctx, s.tx.root, insert.Table.Name.String())
+	design, err := s.designOf(ctx, s.tx.root, insert.Table.Name.String())
 	if design == nil || err != nil {
 		return "", "" // running the statement will say what is wrong
 	}
 	var names []string
-	for _, name := range design.GetAllCols().GetColumnNames() {
-		names = append(names, QuoteName(name))
+	for _, column := range design.Columns {
+		names = append(names, QuoteName(column.Name))
 	}
-	return table, " (" + strings.Join(names, ", ") + ")"
+	return design.Name, " (" + strings.Join(names, ", ") + ")"
 }

@@ -17,7 +17,9 @@ type provider struct{ *sqle.DoltDatabaseProvider }
 
 func (p *provider) Database(ctx *sql.Context, name string) (sql.Database, error) {
 	base, revision := doltdb.SplitRevisionDbName(name)
-	if s := sessionOf(ctx); !strings.EqualFold(base, s.engine.name) {
+	if s := sessionOf(ctx); name == s.engine.name {
+		return s.ownDatabase(ctx)
+	} else if !strings.EqualFold(base, s.engine.name) {
 		return nil, s.noSuchDatabase(name)
 	}
 	found, err := p.DoltDatabaseProvider.Database(ctx, name)
@@ -72,11 +74,32 @@ func (d database) GetTableInsensitive(ctx *sql.Context, name string) (sql.Table,
 	if table, ok := swarmTables[strings.ToLower(name)]; ok {
 		return table, true, nil
 	}
-	table, ok, err := d.Database.GetTableInsensitive(ctx, name)
+	s := sessionOf(ctx)
+	table, ok, err := s.doltTable(ctx, d.Database, name)
 	if ok {
-		sessionOf(ctx).uses.add(table)
+		s.uses.add(table)
 	}
 	return table, ok, err
+}
+
+// GetViewDefinition is asked about every table too, for which Dolt would parse all views.
+func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefinition, bool, error) {
+	if s := sessionOf(ctx); !s.engine.plain && !doltdb.HasDoltPrefix(name) {
+		if defined, err := s.definitions(ctx, d.Database); err != nil || !defined.HasView(name) {
+			return sql.ViewDefinition{}, false, err
+		}
+	}
+	return d.Database.GetViewDefinition(ctx, name)
+}
+
+// GetTriggers keeps the planner of a write from binding the triggers of other tables.
+func (d database) GetTriggers(ctx *sql.Context) ([]sql.TriggerDefinition, error) {
+	s := sessionOf(ctx)
+	if s.engine.plain || !s.analyzingWrite || s.uses.temporary {
+		return d.Database.GetTriggers(ctx)
+	}
+	defined, err := s.definitions(ctx, d.Database)
+	return defined.TriggersOn(s.uses.names...), err
 }
 
 func (d database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, asOf any) (sql.Table, bool, error) {

@@ -14,16 +14,19 @@ import (
 	"github.com/dolthub/dolt/go/libraries/utils/config"
 	"github.com/dolthub/go-mysql-server/sql"
 
+	"github.com/doltswarm/doltswarm/engine/sqlserver/direct"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
 )
 
 // session runs one connection's statements on one database, one at a time.
 type session struct {
-	engine *Engine
-	client *client
-	dolt   *dsess.DoltSession
-	ids    *ids.Tracker
+	engine  *Engine
+	client  *client
+	dolt    *dsess.DoltSession
+	ids     *ids.Tracker
+	planner direct.Planner
+	cache
 	// draft, if set, takes the commits in place of the host.
 	draft *Draft
 
@@ -38,6 +41,8 @@ type session struct {
 	inScript     bool
 	nextReadOnly bool
 	loaded       loadedState
+	// latest is the root that was last read or committed, which the next transaction is likely to start on.
+	latest doltdb.RootValue
 	// pin keeps the data in use from garbage collection, and temporaryPin the temporary tables.
 	pin, temporaryPin pin
 	rowsAffected      uint64
@@ -50,9 +55,13 @@ type session struct {
 	call      string // the text of the CALL that it is inside
 	// writeContext is set during a write, when only a trigger can have called a routine.
 	writeContext *sql.Context
-	callDepth    int
-	committed    bool
-	hasTurn      bool
+	// writing is set instead during a direct write.
+	writing *direct.Write
+	// defining is set during DDL, and analyzingWrite while any other write is planned.
+	defining, analyzingWrite bool
+	callDepth                int
+	committed                bool
+	hasTurn                  bool
 
 	// busy is held during every call, so that closing can wait for it.
 	busy sync.Mutex
@@ -63,8 +72,9 @@ type session struct {
 }
 
 func (e *Engine) newSession(c *client) (*session, error) {
-	s := &session{engine: e, client: c}
+	s := &session{engine: e, client: c, cache: newCache(e.name)}
 	s.ids = ids.NewTracker(e.counters, s)
+	s.planner = direct.Planner{Database: e.name, Analyzer: e.analyzer, IDs: s.ids, Bind: bindIn}
 	writers := func(set *doltdb.WorkingSet, _ globalstate.AutoIncrementTracker, options editor.Options) dsess.WriteSession {
 		return writer.NewWriteSession(set, s.ids, options)
 	}

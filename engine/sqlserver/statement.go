@@ -27,6 +27,7 @@ type statement struct {
 	parameters int
 	// derived is set when the text itself may have been built from something read.
 	derived bool
+	learned learnedColumns
 }
 
 // survey is what one pass over a statement's tokens finds.

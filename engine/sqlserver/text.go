@@ -40,6 +40,10 @@ func Text(value any, column *sql.ColumnType) *string {
 		text = value
 	case []byte:
 		text = string(value)
+	case int64:
+		text = strconv.FormatInt(value, 10)
+	case uint64:
+		text = strconv.FormatUint(value, 10)
 	case float64:
 		text = floatText(value, 64)
 	case float32:

@@ -26,12 +26,16 @@ type startingPoint struct {
 // root for the session: it is restarted at will and never committed.
 type transaction struct {
 	startingPoint
-	base       doltdb.RootValue
-	root       doltdb.RootValue
-	journal    journal
-	savepoints []savepoint
-	explicit   bool
-	readOnly   bool
+	base doltdb.RootValue
+	root doltdb.RootValue
+	// sound is a root that is known to break no constraint that base does not.
+	sound doltdb.RootValue
+	// doltIsBehind is set until Dolt's session has been given root.
+	doltIsBehind bool
+	journal      journal
+	savepoints   []savepoint
+	explicit     bool
+	readOnly     bool
 }
 
 type savepoint struct {
@@ -58,7 +62,7 @@ func (s *session) begin(ctx *sql.Context) error {
 	if s.tx != nil {
 		return nil
 	}
-	tx := &transaction{readOnly: s.client.readOnly || s.nextReadOnly, base: s.loaded.root}
+	tx := &transaction{readOnly: s.client.readOnly || s.nextReadOnly}
 	switch {
 	case s.held != nil:
 		tx.startingPoint, tx.journal = s.held.now, s.held.journal.clone()
@@ -70,18 +74,31 @@ func (s *session) begin(ctx *sql.Context) error {
 	default:
 		tx.startingPoint = s.snapshotNow()
 	}
-	if tx.base == nil || hashOf(tx.base) != tx.hash {
-		var err error
-		if tx.base, err = s.engine.store.ReadRoot(ctx, tx.hash); err != nil {
+	if s.latest == nil || hashOf(s.latest) != tx.hash {
+		root, err := s.engine.store.ReadRoot(ctx, tx.hash)
+		if err != nil {
 			return err
 		}
+		s.latest = root
 	}
-	tx.root, tx.derived = tx.base, tx.derived || s.call != ""
-	if err := s.loadRoot(ctx, tx.root); err != nil {
-		return err
-	}
+	tx.startOn(s.latest)
+	tx.derived = tx.derived || s.call != ""
 	s.tx, s.snapshot, s.nextReadOnly = tx, tx.snapshot, false
 	return nil
+}
+
+func (tx *transaction) startOn(root doltdb.RootValue) {
+	tx.base, tx.root, tx.sound, tx.doltIsBehind = root, root, root, true
+}
+
+// catchUp readies Dolt's session for a statement of the open transaction. Direct statements do without it.
+func (s *session) catchUp(ctx *sql.Context) error {
+	if !s.tx.doltIsBehind {
+		return nil
+	}
+	err := s.loadRoot(ctx, s.tx.root)
+	s.tx.doltIsBehind = err != nil
+	return err
 }
 
 // loadRoot gives Dolt's session a root to work on, with no edits pending.
@@ -104,7 +121,7 @@ func (s *session) loadRoot(ctx *sql.Context, root doltdb.RootValue) error {
 // reload drops Dolt's editors and puts the transaction at root. If that fails
 // the transaction ends, because Dolt's session no longer matches it.
 func (s *session) reload(ctx *sql.Context, root doltdb.RootValue) error {
-	s.tx.root, s.loaded.refs = root, hash.Hash{}
+	s.tx.root, s.tx.doltIsBehind, s.loaded.refs = root, false, hash.Hash{}
 	s.ids.Refresh()
 	err := s.loadRoot(uninterrupted(ctx), root)
 	if err != nil {
@@ -133,7 +150,9 @@ func (s *session) keepDerived() {
 }
 
 // commit ends the transaction, whether or not it could be saved.
-func (s *session) commit(ctx *sql.Context) error {
+func (s *session) commit(ctx *sql.Context) error { return s.commitTo(ctx, s.publish) }
+
+func (s *session) commitTo(ctx *sql.Context, publish func(*sql.Context, Transaction) error) error {
 	tx := s.tx
 	s.rollback()
 	if tx == nil || tx.root == tx.base || hashOf(tx.root) == tx.hash {
@@ -154,14 +173,14 @@ func (s *session) commit(ctx *sql.Context) error {
 	case err != nil:
 		return err
 	case held:
-		s.committed, s.loaded = true, loadedState{root: tx.root}
+		s.committed, s.latest = true, tx.root
 		return nil
 	case s.draft != nil:
 		s.draft.advance(root, tx.journal)
 	case root != base:
 		done, err := tx.journal.transaction(ctx, s.engine.store, base, root, tx.derived)
 		if err == nil {
-			err = s.publish(ctx, done)
+			err = publish(ctx, done)
 		}
 		if isClash(err) {
 			s.held = nil
@@ -176,18 +195,22 @@ func (s *session) commit(ctx *sql.Context) error {
 	if s.draft == nil {
 		s.engine.restartIDs(tx.journal)
 	}
-	s.committed, s.loaded = true, loadedState{root: tx.root}
+	s.committed, s.latest = true, tx.root
 	return nil
 }
 
 func (s *session) publish(ctx *sql.Context, tx Transaction) error {
+	return s.inTurn(ctx, func() error { return s.engine.host.Commit(ctx.Context, tx) })
+}
+
+func (s *session) inTurn(ctx *sql.Context, commit func() error) error {
 	if !s.hasTurn {
 		if err := s.engine.turn.Acquire(ctx, 1); err != nil {
 			return err
 		}
 		defer s.engine.turn.Release(1)
 	}
-	return s.engine.host.Commit(ctx.Context, tx)
+	return commit()
 }
 
 func (e *Engine) restartIDs(j journal) {
@@ -198,6 +221,9 @@ func (e *Engine) restartIDs(j journal) {
 
 // WorkingRoot is the data as the running write has left it so far.
 func (s *session) WorkingRoot() (doltdb.RootValue, error) {
+	if s.writing != nil {
+		return s.writing.Root(), nil
+	}
 	set, err := s.dolt.WorkingSet(s.writeContext, s.engine.name)
 	if err != nil {
 		return nil, err

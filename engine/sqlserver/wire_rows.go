@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/go-mysql-server/sql/planbuilder"
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -111,7 +110,10 @@ func (s *session) describe(parent context.Context, st *statement) (fields []*que
 	if err := s.begin(ctx); err != nil {
 		return nil, err
 	}
-	node, _, err := planbuilder.New(ctx, s.engine.analyzer.Catalog, nil).BindOnly(st.tree, st.text, nil)
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	node, _, err := bindIn(ctx, s.engine.analyzer.Catalog, st.tree, st.text, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
 )
 
-// atomically runs a write so that it changes nothing unless it succeeds.
-func (s *session) atomically(ctx *sql.Context, write func() error) (err error) {
+// beginWrite starts a transaction unless one is open, and checks that it may write.
+func (s *session) beginWrite(ctx *sql.Context) error {
 	if err := s.begin(ctx); err != nil {
 		return err
 	}
@@ -25,6 +25,17 @@ func (s *session) atomically(ctx *sql.Context, write func() error) (err error) {
 	}
 	if current := s.client.GetCurrentDatabase(); current != s.engine.name && current != "" {
 		return guard.OtherDatabase(current)
+	}
+	return nil
+}
+
+// atomically runs a write in Dolt's session so that it changes nothing unless it succeeds.
+func (s *session) atomically(ctx *sql.Context, write func() error) (err error) {
+	if err := s.beginWrite(ctx); err != nil {
+		return err
+	}
+	if err := s.catchUp(ctx); err != nil {
+		return err
 	}
 	if s.writeContext != nil {
 		return write() // part of the statement that fired the trigger
@@ -53,7 +64,17 @@ func (s *session) executeWrite(ctx *sql.Context, st *statement, args []ast.Expr)
 	if _, fromFile := st.tree.(*ast.Load); fromFile && s.client.port == nil {
 		return nil, &guard.Refusal{What: "LOAD DATA LOCAL", Why: "only a MySQL client can send a file; use import"}
 	}
-	direct := !s.inRoutine()
+	alone := s.idle() && s.draft == nil && s.client.autocommit
+	if err := s.beginWrite(ctx); err != nil {
+		return nil, err
+	}
+	if res, err := s.writeDirect(ctx, st, args, alone); res != nil || err != nil {
+		return res, err
+	}
+	if isDefinition(st.tree) {
+		defer s.startDefining(ctx)()
+	}
+	byClient := !s.inRoutine()
 	err = s.atomically(ctx, func() error {
 		if definesStoredText(st.tree) && st.text != "" {
 			// Other members know the database by other names.
@@ -74,7 +95,7 @@ func (s *session) executeWrite(ctx *sql.Context, st *statement, args []ast.Expr)
 				return err
 			}
 		}
-		res, err = s.write(ctx, st, args, direct)
+		res, err = s.write(ctx, st, args, byClient)
 		return err
 	})
 	if err == nil && isDefinition(st.tree) {
@@ -84,9 +105,9 @@ func (s *session) executeWrite(ctx *sql.Context, st *statement, args []ast.Expr)
 	return res, err
 }
 
-func (s *session) write(ctx *sql.Context, st *statement, args []ast.Expr, direct bool) (*result, error) {
-	tx, text := s.tx, ""
-	if direct {
+func (s *session) write(ctx *sql.Context, st *statement, args []ast.Expr, byClient bool) (*result, error) {
+	text := ""
+	if byClient {
 		text = s.portable(ctx, st, args)
 	}
 	steps := alterSteps(st)
@@ -106,7 +127,7 @@ func (s *session) write(ctx *sql.Context, st *statement, args []ast.Expr, direct
 	if err == nil {
 		err = ctx.Err()
 	}
-	if err != nil || !direct {
+	if err != nil || !byClient {
 		return res, err
 	}
 	if b.uses.temporary || (isDefinition(st.tree) && !commitsImplicitly(st.tree)) {
@@ -115,17 +136,30 @@ func (s *session) write(ctx *sql.Context, st *statement, args []ast.Expr, direct
 
 	// A write's one mention of a table is its target. RETURNING is a read of that.
 	reads := b.uses.history || res.hasRows() || (len(b.uses.names) > 1 && !isDefinition(st.tree)) || copiesRows(st.tree)
-	plain := !reads && !s.variables.derived && !b.flags.IsSet(sql.QFlagTrigger)
-	if plain && !tx.derived {
-		plain, err = tx.journal.hints.Observe(ctx, hints.Write{Statement: st.tree, Before: tx.root, GeneratedID: s.ids.First() != 0})
+	return res, s.noteWrite(ctx, st, text, reads || b.flags.IsSet(sql.QFlagTrigger))
+}
+
+// noteWrite puts a client's write into the journal, before the transaction's root moves past it.
+// Involved is set if it read data, or fired a trigger.
+func (s *session) noteWrite(ctx *sql.Context, st *statement, text string, involved bool) error {
+	tx := s.tx
+	tx.derived = tx.derived || involved || s.variables.derived
+	if !tx.derived {
+		before, err := s.designs.At(tx.root)
+		if err != nil {
+			return err
+		}
+		bounded, err := tx.journal.hints.Observe(ctx, hints.Write{Statement: st.tree, Before: before, GeneratedID: s.ids.First() != 0})
+		if tx.derived = !bounded; err != nil {
+			return err
+		}
 	}
-	tx.derived = tx.derived || !plain
 	if _, fromFile := st.tree.(*ast.Load); fromFile {
 		tx.journal.addPart(text)
-	} else if err == nil {
+	} else {
 		s.record(ctx, text)
 	}
-	return res, err
+	return nil
 }
 
 func copiesRows(tree ast.Statement) bool {

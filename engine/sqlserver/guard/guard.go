@@ -31,7 +31,7 @@ const (
 // Function refuses a function that is not on the list. The name is in lower case.
 func Function(name string) error {
 	switch {
-	case functions[name]:
+	case functions[name], reachingFunctions[name]:
 		return nil
 	case name == "load_file":
 		return refuse("LOAD_FILE", whyFiles)
@@ -39,6 +39,9 @@ func Function(name string) error {
 		return refuse("function "+name, "DoltSwarm has no function of that name")
 	}
 }
+
+// SelfContained reports whether a function is on the list, and neither waits nor looks at the history or the snapshot.
+func SelfContained(name string) bool { return functions[strings.ToLower(name)] }
 
 // TableFunction reports whether a table function, named in lower case, is on the list.
 func TableFunction(name string) bool { return tableFunctions[name] }

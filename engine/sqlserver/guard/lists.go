@@ -28,19 +28,24 @@ var variables = setOf(`
 	transaction_isolation transaction_read_only tx_isolation tx_read_only unique_checks wait_timeout
 `)
 
-// The JSON schema functions are left out because a schema can refer to a file or a URL.
-var functions = setOf(`
+// reachingFunctions look at the history or the snapshot, or may wait.
+var reachingFunctions = setOf(`
 	has_new_updates known_stale last_sync last_sync_detail
 
 	active_branch dolt_hashof dolt_hashof_db dolt_hashof_table dolt_merge_base dolt_storage_format dolt_version
 	has_ancestor hashof
 
+	get_lock sleep
+`)
+
+// The JSON schema functions are left out because a schema can refer to a file or a URL.
+var functions = setOf(`
 	abs acos adddate any_value ascii asin atan atan2 avg bin bin_to_uuid bit_and bit_count bit_length bit_or bit_xor ceil
 	ceiling char char_length character_length charset coalesce coercibility collation compress concat concat_ws
 	connection_id conv convert_tz cos cot count crc32 curdate current_date current_time current_timestamp current_user
 	curtime database date date_add date_format date_sub datediff datetime day dayname dayofmonth dayofweek dayofyear
 	degrees dense_rank distance elt exp export_set extract field find_in_set first first_value floor format found_rows
-	from_base64 from_days from_unixtime from_vector geomcollection geometrycollection get_format get_lock greatest
+	from_base64 from_days from_unixtime from_vector geomcollection geometrycollection get_format greatest
 	group_concat hex hour if ifnull inet6_aton inet6_ntoa inet_aton inet_ntoa insert instr is_binary is_free_lock is_ipv4
 	is_ipv4_compat is_ipv4_mapped is_ipv6 is_used_lock is_uuid isnull json_array json_array_append json_array_insert
 	json_arrayagg json_contains json_contains_path json_depth json_extract json_insert json_keys json_length json_merge
@@ -51,7 +56,7 @@ var functions = setOf(`
 	max md5 microsecond mid min minute mod month monthname multilinestring multipoint multipolygon now ntile nullif oct
 	octet_length ord percent_rank pi point polygon pow power quarter quote radians rand random_bytes rank regexp_instr
 	regexp_like regexp_replace regexp_substr release_all_locks release_lock repeat replace reverse right round row_count
-	row_number rpad rtrim schema second sha sha1 sha2 sign sin sleep soundex space sqrt st_area st_asbinary st_asgeojson
+	row_number rpad rtrim schema second sha sha1 sha2 sign sin soundex space sqrt st_area st_asbinary st_asgeojson
 	st_astext st_aswkb st_aswkt st_dimension st_distance st_endpoint st_equal st_geomcollfromtext st_geomcollfromtxt
 	st_geomcollfromwkb st_geometrycollectionfromtext st_geometrycollectionfromwkb st_geometryfromtext st_geometryfromwkb
 	st_geomfromgeojson st_geomfromtext st_geomfromwkb st_intersects st_isclosed st_length st_linefromtext st_linefromwkb

@@ -36,35 +36,29 @@ func onAnyChange(doltdb.ForeignKey) effect { return changesChild }
 
 // cascade marks the tables that foreign keys change along with the target.
 func (t target) cascade(first func(doltdb.ForeignKey) effect) error {
-	collection, err := t.keys()
-	if err != nil || collection.Count() == 0 {
-		return err
-	}
 	type visit struct {
 		table string
 		how   effect
 	}
-	keys, seen := collection.AllKeys(), map[visit]bool{}
-	var follow func(parent string, effectOf func(doltdb.ForeignKey) effect)
-	follow = func(parent string, effectOf func(doltdb.ForeignKey) effect) {
-		for _, key := range keys {
-			if !strings.EqualFold(key.ReferencedTableName.Name, parent) || (!acts(key.OnDelete) && !acts(key.OnUpdate)) {
-				continue
-			}
+	seen := map[visit]bool{}
+	var follow func(parent string, effectOf func(doltdb.ForeignKey) effect) error
+	follow = func(parent string, effectOf func(doltdb.ForeignKey) effect) error {
+		keys, err := t.keys(parent)
+		for _, key := range keys.Referring {
 			child := visit{strings.ToLower(key.TableName.Name), effectOf(key)}
-			if child.how == leavesChild || seen[child] {
+			if err != nil || (!acts(key.OnDelete) && !acts(key.OnUpdate)) || child.how == leavesChild || seen[child] {
 				continue
 			}
 			seen[child] = true
 			if child.how == deletesChild {
 				t.set.table(child.table).deletes = true
-				follow(child.table, onDelete)
+				err = follow(child.table, onDelete)
 			} else {
 				t.set.table(child.table).opaque = true
-				follow(child.table, onAnyChange)
+				err = follow(child.table, onAnyChange)
 			}
 		}
+		return err
 	}
-	follow(t.name, first)
-	return nil
+	return follow(t.name, first)
 }

@@ -8,13 +8,15 @@ import (
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/libraries/doltcore/schema"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/doltswarm/doltswarm/engine/sqlserver/designs"
 )
 
 // Write is a statement that ran, fired no trigger and read no table but its target.
 type Write struct {
 	Statement ast.Statement
 	// Before is the data that it ran on.
-	Before doltdb.RootValue
+	Before *designs.Root
 	// GeneratedID is set when it drew an AUTO_INCREMENT value.
 	GeneratedID bool
 }
@@ -24,7 +26,7 @@ type Write struct {
 func (s *Set) Observe(ctx context.Context, write Write) (bool, error) {
 	var statement Set
 	bounded, err := statement.observe(ctx, write)
-	s.add(step{write.Before, statement.tables})
+	s.add(step{write.Before.Value, statement.tables})
 	return bounded, err
 }
 
@@ -78,24 +80,20 @@ type target struct {
 	name   string
 	schema schema.Schema
 	set    *Set
-	keys   func() (*doltdb.ForeignKeyCollection, error)
+	keys   func(table string) (designs.ForeignKeys, error)
 }
 
 func (s *Set) onTable(ctx context.Context, write Write, name ast.TableName, observe func(target) error) (bool, error) {
 	if name.IsEmpty() {
 		return false, nil
 	}
-	stored, _, ok, err := doltdb.GetTableInsensitive(ctx, write.Before, doltdb.TableName{Name: name.Name.String()})
-	if !ok || err != nil {
-		return false, err
-	}
-	design, err := stored.GetSchema(ctx)
-	if err != nil {
+	found, err := write.Before.Table(ctx, name.Name.String())
+	if found.Design == nil || err != nil {
 		return false, err
 	}
 	lower := strings.ToLower(name.Name.String())
-	keys := func() (*doltdb.ForeignKeyCollection, error) { return write.Before.GetForeignKeyCollection(ctx) }
-	return true, observe(target{table: s.table(lower), name: lower, schema: design, set: s, keys: keys})
+	keys := func(table string) (designs.ForeignKeys, error) { return write.Before.ForeignKeys(ctx, table) }
+	return true, observe(target{table: s.table(lower), name: lower, schema: found.Schema, set: s, keys: keys})
 }
 
 func (t target) insert(insert *ast.Insert, generatedID bool) error {
