@@ -1,4 +1,3 @@
-import { AxeBuilder } from '@axe-core/playwright'
 import { test as base, expect, type Locator, type Page } from '@playwright/test'
 import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
@@ -7,6 +6,7 @@ import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import type { Backend } from '../src/api/types'
+import { checkAccessibility } from './accessibility'
 
 export const FRONTEND = resolve(import.meta.dirname, '..')
 const HOST = process.env.BROWSERHOST ?? join(FRONTEND, '../build/tools/browserhost')
@@ -124,25 +124,8 @@ export class Device {
     await expect(this.freshness).toHaveAttribute('data-state', 'synced')
   }
 
-  /** Fails on any serious finding of axe, in either theme. With SCREENSHOTS set to a folder, it saves both. */
-  async checkAccessibility(name: string) {
-    for (const colorScheme of ['dark', 'light'] as const) {
-      await this.page.emulateMedia({ colorScheme })
-      await expect(this.page.locator('html')).toHaveAttribute('data-mantine-color-scheme', colorScheme)
-      if (process.env.SCREENSHOTS)
-        await this.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) })
-      const axe = new AxeBuilder({ page: this.page }).setLegacyMode()
-      // Rows further down a grid are like the first, and checking them is slow.
-      axe.exclude('[role="grid"] [role="row"]:nth-child(n + 7)')
-      if (await this.page.locator('[aria-modal="true"]').isVisible()) axe.include('[aria-modal="true"]')
-      // Only colours differ between the themes.
-      const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze()
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      const found = serious.flatMap(({ id, nodes }) =>
-        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary ?? ''}`),
-      )
-      expect.soft(found, `${name}, ${colorScheme}`).toEqual([])
-    }
+  checkAccessibility(name: string) {
+    return checkAccessibility(this.page, name)
   }
 }
 

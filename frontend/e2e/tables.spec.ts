@@ -109,6 +109,24 @@ test('a colleague’s changes never disturb typing, and amounts add up', async (
     await van.edit(1, 'quantity', '--2')
   })
   for (const device of [desk, van]) await expect(device.cell(1, 'quantity')).toHaveText('13')
+
+  await test.step('an amount in an empty cell is not taken for a value', async () => {
+    await desk.sql(db, 'ALTER TABLE items MODIFY reorder_at INT NULL; UPDATE items SET reorder_at = NULL WHERE id = 2')
+    await expect(desk.cell(1, 'reorder_at')).not.toHaveText(/\d/)
+    await desk.edit(1, 'reorder_at', '+5')
+    await expect(desk.cell(1, 'reorder_at')).toHaveText('5')
+    const { events } = await desk.call('Events', db, { limit: 1 })
+    expect((await desk.call('Event', db, events?.[0]?.id ?? '')).statements?.join()).toContain('+ 5')
+  })
+
+  await test.step('a key meant for a row that has gone does not reach the next', async () => {
+    await desk.cell(8, 'reorder_at').click()
+    await van.sql(db, 'DELETE FROM items WHERE id = 9')
+    await expect(desk.page.getByText('58 rows')).toBeVisible()
+    await desk.page.keyboard.press('Delete')
+    await expect(desk.page.getByRole('alert')).toContainText('select them again')
+    await expect(desk.cell(8, 'reorder_at')).toHaveText(/\d/)
+  })
 })
 
 test('designs a table without SQL, and keeps values exactly', async ({ start }) => {

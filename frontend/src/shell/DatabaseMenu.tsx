@@ -8,7 +8,7 @@ import { CopyButton } from '../ui/buttons'
 import { openDialog } from '../ui/dialogs'
 import { ErrorNote, messageOf, wasCancelled } from '../ui/errors'
 import { runJob, tell } from '../ui/jobs'
-import { useDatabase } from './navigation'
+import { useDatabase } from '../ui/navigation'
 import classes from './Shell.module.css'
 
 function MySQLAddress({ db }: { db: string }) {

@@ -10,6 +10,9 @@ export const messageOf = (error: unknown) => sentence(textOf(error))
 
 export const wasCancelled = (error: unknown) => textOf(error) === 'cancelled'
 
+/** The work does not fit the data as it is now: the engine's ErrRefused. */
+export const wasRefused = (error: unknown) => textOf(error).startsWith('nothing was changed')
+
 /** A handler that shows an error until it is dismissed. */
 export function report(title: string) {
   return (error: unknown) => {

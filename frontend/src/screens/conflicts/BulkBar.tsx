@@ -2,9 +2,9 @@ import { Button, Checkbox, Menu } from '@mantine/core'
 import { ChevronDown } from 'lucide-react'
 import { backend } from '../../api/backend'
 import type { Conflict, EventID, JobID } from '../../api/types'
-import { useDatabase } from '../../shell/navigation'
 import { confirm } from '../../ui/dialogs'
 import { messageOf, wasCancelled } from '../../ui/errors'
+import { useDatabase } from '../../ui/navigation'
 import { count } from '../../ui/words'
 
 const WAYS = [
@@ -29,8 +29,9 @@ export function BulkBar({ conflicts, ticked, onTick }: Props) {
   const chosen = conflicts.filter(({ id }) => ticked.has(id))
 
   function settleAll({ how, label, effect }: (typeof WAYS)[number]) {
-    const left = new Set(chosen.toSorted((a, b) => Date.parse(a.event.at) - Date.parse(b.event.at)))
-    async function onSubmit(job: JobID, signal: AbortSignal) {
+    const left = new Set(chosen)
+    async function onSubmit(job: JobID, signal: AbortSignal): Promise<void> {
+      const before = left.size
       let failure: unknown
       for (const conflict of left) {
         if (signal.aborted) throw new Error('cancelled')
@@ -42,8 +43,10 @@ export function BulkBar({ conflicts, ticked, onTick }: Props) {
           failure ??= error
         }
       }
-      if (failure)
-        throw new Error(`${count(left.size, 'conflict')} could not be settled this way. ${messageOf(failure)}`)
+      if (!failure) return
+      // Those that were settled may have made room for the rest.
+      if (left.size < before) return onSubmit(job, signal)
+      throw new Error(`${count(left.size, 'conflict')} could not be settled this way. ${messageOf(failure)}`)
     }
     confirm(`Settle ${count(chosen.length, 'conflict')}?`, effect, { action: label, doing: 'Settling', onSubmit })
   }

@@ -1,7 +1,7 @@
 import { Anchor, Group, NativeSelect, Text, TextInput } from '@mantine/core'
 import { TriangleAlert } from 'lucide-react'
 import { useState } from 'react'
-import type { Cell, Conflict, EventInfo, RowDiff, TableDiff } from '../../api/types'
+import type { Cell, Column, Conflict, EventInfo, RowDiff, TableDiff } from '../../api/types'
 import { DesignChange, SomeRows, useDiffValues } from '../../ui/Diff'
 import classes from '../../ui/Diff.module.css'
 import { count, moment } from '../../ui/words'
@@ -25,7 +25,8 @@ function Heading({ title, event, note }: { title: string; event?: EventInfo; not
   )
 }
 
-function Picker({ pick, nullable, onPick }: { pick: Pick; nullable: boolean; onPick: (pick: Pick) => void }) {
+function Picker({ pick, onPick }: { pick: Pick; onPick: (pick: Pick) => void }) {
+  const nullable = pick.into?.nullable
   const name = pick.column || 'the row'
   return (
     <Group gap={4} grow wrap="nowrap">
@@ -67,10 +68,10 @@ function RowComparison({ conflict, diff, picking, row }: Props & { row: RowDiff 
   const columnGone = (index: number) =>
     conflict.clash.kind === 'schema' && !columns[index]?.column && base?.[index] !== null
 
-  function picker(column: string, value: Cell, nullable: boolean) {
+  function picker(column: string, value: Cell, into?: Column) {
     const place = { table: diff.table, key: row.key ?? [], column }
-    const pick = picking?.picks.get(pickId(place)) ?? { ...place, side: 'parked', value }
-    return picking && <Picker pick={pick} nullable={nullable} onPick={picking.onPick} />
+    const pick = picking?.picks.get(pickId(place)) ?? { ...place, side: 'parked', value, into }
+    return picking && <Picker pick={pick} onPick={picking.onPick} />
   }
 
   function cell(side: Cell[] | null, index: number, clashing: boolean) {
@@ -105,7 +106,7 @@ function RowComparison({ conflict, diff, picking, row }: Props & { row: RowDiff 
                   {side ? (base ? 'Exists' : 'Added') : base ? 'Deleted' : 'Not yet added'}
                 </td>
               ))}
-              {picking && <td>{picker('', null, false)}</td>}
+              {picking && <td>{picker('', null)}</td>}
             </tr>
           )}
           {shown.map(({ name, index, column }) => {
@@ -126,9 +127,7 @@ function RowComparison({ conflict, diff, picking, row }: Props & { row: RowDiff 
                 {cell(base, index, clashing)}
                 {cell(current, index, clashing)}
                 {cell(changed, index, clashing)}
-                {picking && (
-                  <td>{touches(row, index) && picker(name, changed?.[index] ?? null, column?.nullable ?? false)}</td>
-                )}
+                {picking && <td>{touches(row, index) && picker(name, changed?.[index] ?? null, column)}</td>}
               </tr>
             )
           })}

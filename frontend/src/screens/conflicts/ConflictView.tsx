@@ -6,12 +6,12 @@ import { useState, type ReactNode } from 'react'
 import { backend } from '../../api/backend'
 import { logKey, refresh } from '../../api/queries'
 import type { Conflict, EventInfo, Resolution } from '../../api/types'
-import { useDatabase } from '../../shell/navigation'
 import { MOD } from '../../ui/buttons'
 import { confirm } from '../../ui/dialogs'
 import { Diff, Statements } from '../../ui/Diff'
 import { ErrorNote } from '../../ui/errors'
 import { JobProgress, useJob, Waiting } from '../../ui/jobs'
+import { useDatabase } from '../../ui/navigation'
 import { count, moment, sentence } from '../../ui/words'
 import { ADVICE } from './advice'
 import { hasRows, pickId, toChoices, type Pick, type Picks } from './choices'
@@ -90,6 +90,21 @@ function Preview({ resolution }: { resolution: Resolution }) {
   return isPending ? <Waiting /> : <Diff tables={data} nothing="The data stays as it is now." />
 }
 
+/** The resolution that the person has put together, or what is wrong with a value that they typed. */
+function compose(
+  { id, seen }: Conflict,
+  how: How,
+  picks: Picks,
+  sql: string,
+): { resolution?: Resolution; mistake?: unknown } {
+  try {
+    const cells = how === 'cells' ? toChoices(picks) : undefined
+    return { resolution: { id, how, seen, cells, sql: how === 'sql' ? sql : undefined } }
+  } catch (mistake) {
+    return { mistake }
+  }
+}
+
 /** An open conflict, with the ways to settle it and what each would do. */
 export function OpenConflict({ conflict }: { conflict: Conflict }) {
   const { db } = useDatabase()
@@ -99,13 +114,7 @@ export function OpenConflict({ conflict }: { conflict: Conflict }) {
   const { job, error, run, cancel, clearError } = useJob()
   const possible = (way: How) =>
     way === 'cells' ? hasRows(conflict.diff) : way !== 'rerun' || Boolean(conflict.statements?.length)
-  const resolution: Resolution | undefined = how && {
-    id: conflict.id,
-    how,
-    seen: conflict.seen,
-    cells: how === 'cells' ? toChoices(picks) : undefined,
-    sql: how === 'sql' ? sql : undefined,
-  }
+  const { resolution, mistake } = how ? compose(conflict, how, picks, sql) : {}
 
   function choose(way: How) {
     if (possible(way)) setHow(way)
@@ -147,7 +156,7 @@ export function OpenConflict({ conflict }: { conflict: Conflict }) {
         )}
       </Stack>
       <Stack className={classes.decision} gap="xs">
-        <ErrorNote error={error} />
+        <ErrorNote error={mistake ?? error} />
         <Radio.Group aria-label="How to settle it" value={how ?? null} onChange={choose}>
           <SimpleGrid cols={WAYS.length} spacing="xs">
             {WAYS.map((way) => (

@@ -2,7 +2,7 @@ import { Text } from '@mantine/core'
 import { useQuery } from '@tanstack/react-query'
 import { backend } from '../../api/backend'
 import { dataKey } from '../../api/queries'
-import { useDatabase } from '../../shell/navigation'
+import { useDatabase } from '../../ui/navigation'
 
 /** The second row of a rule that spans two, if it is still there. */
 export function OtherRow({ table, rowKey }: { table: string; rowKey: string[] }) {

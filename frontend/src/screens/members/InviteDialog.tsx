@@ -2,14 +2,14 @@ import { Button, Group, List, Stack, Text, Textarea, TextInput } from '@mantine/
 import { useState } from 'react'
 import { backend } from '../../api/backend'
 import { useDatabases, useDevice } from '../../api/queries'
-import type { InviteInfo, Role } from '../../api/types'
-import { DEVICE_NAME_HINT } from '../../shell/deviceActions'
+import type { InviteInfo } from '../../api/types'
+import { DEVICE_NAME_HINT } from '../../device/actions'
 import { CopyButton } from '../../ui/buttons'
 import { openDialog } from '../../ui/dialogs'
 import { ErrorNote } from '../../ui/errors'
 import { useJob } from '../../ui/jobs'
 import { and, moment } from '../../ui/words'
-import { RoleField } from './roles'
+import { DEFAULT_ROLE, RoleField } from './roles'
 
 function InviteCode({ db, invite, close }: { db: string; invite: InviteInfo; close: () => void }) {
   const members = useDatabases().data?.find(({ name }) => name === db)?.status?.members ?? []
@@ -48,7 +48,7 @@ function InviteCode({ db, invite, close }: { db: string; invite: InviteInfo; clo
 
 function InviteDialog({ db, close }: { db: string; close: () => void }) {
   const device = useDevice().data
-  const [role, setRole] = useState<Role>('owner')
+  const [role, setRole] = useState(DEFAULT_ROLE)
   const [name, setName] = useState<string>()
   const [made, setMade] = useState<InviteInfo>()
   const { job, error, run } = useJob()

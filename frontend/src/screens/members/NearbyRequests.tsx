@@ -3,10 +3,10 @@ import { UserPlus } from 'lucide-react'
 import { useState } from 'react'
 import { backend } from '../../api/backend'
 import { useNearby } from '../../api/queries'
-import type { DatabaseInfo, NearbyPeer, Role } from '../../api/types'
+import type { DatabaseInfo, NearbyPeer } from '../../api/types'
 import { DialogForm } from '../../ui/dialogs'
 import { report } from '../../ui/errors'
-import { RoleField } from './roles'
+import { DEFAULT_ROLE, RoleField } from './roles'
 
 export function PairingCode({ code }: { code: string }) {
   return (
@@ -25,7 +25,7 @@ interface ApprovalProps {
 
 function Approval({ request, names, preferred, close }: ApprovalProps) {
   const [db, setDb] = useState(names.includes(preferred) ? preferred : (names[0] ?? ''))
-  const [role, setRole] = useState<Role>('editor')
+  const [role, setRole] = useState(DEFAULT_ROLE)
   return (
     <Modal opened title={`Let “${request.name}” join?`} onClose={close}>
       <DialogForm

@@ -6,6 +6,8 @@ export const ROLES: Record<Role, { label: string; description: string }> = {
   owner: { label: 'Owner', description: 'Also adds and removes members. Have two, in case a laptop is lost.' },
 }
 
+export const DEFAULT_ROLE: Role = 'editor'
+
 export function RoleField({ role, onChange }: { role: Role; onChange: (role: Role) => void }) {
   return (
     <Radio.Group label="They join as" value={role} onChange={onChange}>

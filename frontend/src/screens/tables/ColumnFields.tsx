@@ -50,7 +50,6 @@ export function ColumnFields({ db, design, onChange, autoFocus }: Props & { auto
           label="Digits after the point"
           hideControls
           min={0}
-          max={30}
           allowDecimal={false}
           value={design.scale}
           onChange={(scale) => onChange({ ...design, scale: Number(scale) })}

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query'
 import { backend } from '../../api/backend'
-import { staleness } from '../../shell/freshness'
-import { useDatabase, useStatus } from '../../shell/navigation'
+import { staleness } from '../../ui/freshness'
+import { useDatabase, useStatus } from '../../ui/navigation'
 import { useNow } from '../../ui/Time'
 
 /** How current one table is, in words. */

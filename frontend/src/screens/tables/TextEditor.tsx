@@ -23,7 +23,7 @@ export function TextEditor({ editing, warning, onFinish }: EditorProps) {
   const [text, setText] = useState(typed ?? cell.value ?? '')
   const [problem, setProblem] = useState<string>()
   const ended = useRef(false)
-  const byAmount = isNumeric(column.kind) && row !== undefined && cell.value !== null
+  const byAmount = isNumeric(column.kind) && row !== undefined
   const mode = (byAmount && MODES.findLast(({ prefix }) => text.startsWith(prefix))) || MODES[0]
   const entered = text.slice(mode.prefix.length)
 
@@ -68,7 +68,7 @@ export function TextEditor({ editing, warning, onFinish }: EditorProps) {
         ))}
       </Group>
       <Text size="xs" c="dimmed" px={4} mt={4} w={230}>
-        {mode.prefix ? `It was ${cell.value ?? ''}. ` : 'Type +5 to add 5, or --5 to take 5 away. '}
+        {mode.prefix ? `It was ${cell.value ?? 'empty'}. ` : 'Type +5 to add 5, or --5 to take 5 away. '}
         Amounts from different devices add up.
       </Text>
     </div>

@@ -54,13 +54,11 @@ export function rangeActions({ db, table, view, rows, picked, saving, editor }: 
     checkRangeSize(height * width)
     const end = Math.max(top, Math.min(top + height, rows.total ?? 0))
     const held = rows.held(top, end)
-    if (held?.every((row) => ![...row.cells.values()].some((cell) => cell.clipped))) return held
-    const fetched = await readRows(db, view, top, end)
-    const moved = picked.corners.some(
-      ({ row, id }) => id && id !== NEW_ROW && row < end && fetched[row - top]?.id !== id,
-    )
+    const whole = held?.every((row) => ![...row.cells.values()].some((cell) => cell.clipped))
+    const found = held && whole ? held : await readRows(db, view, top, end)
+    const moved = picked.corners.some(({ row, id }) => id && id !== NEW_ROW && row < end && found[row - top]?.id !== id)
     if (moved) throw new Error('the rows have moved since you selected them: select them again')
-    return fetched
+    return found
   }
 
   const set = (row: TableRow, { name }: Column, value: Cell): Edit[] => {
@@ -141,7 +139,7 @@ export function rangeActions({ db, table, view, rows, picked, saving, editor }: 
     confirm(`Delete ${count(targets.length, 'row')}?`, 'This deletes for every member. Undo brings the rows back.', {
       action: 'Delete',
       danger: true,
-      onSubmit: () => remove().then(() => picked.selectCell({ row: top, column: left })),
+      onSubmit: () => remove().then(() => picked.selectPlace({ row: top, column: left })),
     })
   }
 

@@ -40,6 +40,12 @@ export function useRowSelection(rows: PagedRows<TableRow>, view: string, size: S
     setState((old) => ({ ...old, anchor: from, focus: pin(rows, next.focus), moves: old.moves + 1 }))
   }
 
+  /** Selects whichever row is there when the grid is next drawn. */
+  function selectPlace(at: Position) {
+    const place = { ...at, id: undefined }
+    setState((old) => ({ ...old, anchor: place, focus: place, moves: old.moves + 1 }))
+  }
+
   return {
     selection: { anchor: within(anchor, size), focus: within(focus, size) },
     /** The rows that were picked as the range's corners. */
@@ -47,6 +53,7 @@ export function useRowSelection(rows: PagedRows<TableRow>, view: string, size: S
     /** Counts the person's own moves, which are the ones to scroll to. */
     moves: state.moves,
     select,
+    selectPlace,
     selectCell: (at: Position) => select(single(within(at, size))),
   }
 }

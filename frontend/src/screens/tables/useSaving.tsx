@@ -2,6 +2,7 @@ import { useRef, useState } from 'react'
 import { backend, newJob } from '../../api/backend'
 import { dataKey, refresh } from '../../api/queries'
 import type { Edit, EventID, JobID, Table } from '../../api/types'
+import { wasRefused } from '../../ui/errors'
 import { runJob, withProgress } from '../../ui/jobs'
 import { cellId, rowId, type TableCell } from './rows'
 import { askAboutStale } from './StaleDialog'
@@ -57,8 +58,14 @@ export function useSaving(db: string, table: Table) {
     runJob('Undoing', `Could not ${from} the change`, (job) =>
       inTurn(async () => {
         const last = steps.current[from].pop()
-        const event = last && (await backend.Revert(job, db, last))
-        if (event) steps.current[to].push(event)
+        if (!last) return
+        try {
+          steps.current[to].push(await backend.Revert(job, db, last))
+        } catch (error) {
+          // A step that was refused would only block those before it. Any other can be tried again.
+          if (!wasRefused(error)) steps.current[from].push(last)
+          throw error
+        }
       }),
     )
   }

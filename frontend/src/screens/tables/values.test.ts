@@ -1,17 +1,7 @@
 import { expect, it } from 'vitest'
-import type { Column, ColumnKind } from '../../api/types'
+import type { ColumnKind } from '../../api/types'
+import { column } from './testColumn'
 import { parseValue } from './values'
-
-const column = (kind: ColumnKind, nullable = true): Column => ({
-  name: 'c',
-  sqlType: '',
-  kind,
-  nullable,
-  hasDefault: false,
-  autoIncrement: false,
-  generated: false,
-  design: { name: 'c', kind, required: !nullable, unique: false, default: null, scale: 2, choices: [], linkTable: '' },
-})
 
 it.each<[ColumnKind, string, string | null]>([
   ['text', ' 007 ', ' 007 '],
@@ -22,6 +12,7 @@ it.each<[ColumnKind, string, string | null]>([
   ['integer', '-3.0', '-3'],
   ['decimal', '1,5', '1.5'],
   ['decimal', '1,234.50', '1234.50'],
+  ['float', '1.200', '1.200'],
   ['float', '1e-9', '1e-9'],
   ['date', '2025/3/4', '2025-03-04'],
   ['date', '31.12.2025', '2025-12-31'],
@@ -38,6 +29,8 @@ it.each<[ColumnKind, string, string]>([
   ['integer', '12 boxes', 'takes a number'],
   ['integer', '-', 'takes a number'],
   ['decimal', '1.005', 'keeps 2 digits'],
+  ['integer', '1.000', 'as 1000 or as 1'],
+  ['decimal', '1.200', 'as 1200 or as 1.2'],
   ['decimal', '1,234', 'as 1234 or as 1.234'],
   ['date', '01/02/2024', '2024-02-01 or 2024-01-02'],
   ['date', '2025-02-30', 'takes a date'],

@@ -20,14 +20,15 @@ function parseNumber(column: Column, text: string): string {
   if (!match || (match[2] && column.kind !== 'float')) throw new Error(`“${column.name}” takes a number`)
   // The database would round extra digits without a word.
   const places = (match[1] ?? '').replace(/0+$/, '').length
-  if (column.kind === 'integer') {
-    if (places > 0) throw new Error(`“${column.name}” takes a whole number`)
-    return plain.replace(/\..*/, '') || '0'
+  const kept = column.kind === 'integer' ? 0 : column.kind === 'decimal' ? column.design.scale : Infinity
+  if (places > kept) {
+    throw new Error(`“${column.name}” ${kept === 0 ? 'takes a whole number' : `keeps ${kept} digits after the point`}`)
   }
-  if (column.kind === 'decimal' && places > column.design.scale) {
-    throw new Error(`“${column.name}” keeps ${column.design.scale} digits after the point`)
+  // In much of the world 1.000 is a thousand, and this column never shows one as 1.000.
+  if (kept < 3 && /^[+-]?[1-9]\d{0,2}\.\d{3}$/.test(text)) {
+    throw new Error(`write ${text} as ${text.replace('.', '')} or as ${Number(text)}`)
   }
-  return plain
+  return column.kind === 'integer' ? plain.replace(/\..*/, '') || '0' : plain
 }
 
 function isoDate(year: string, month: string, day: string): string | undefined {

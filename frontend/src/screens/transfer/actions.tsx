@@ -1,9 +1,9 @@
 import { lazy } from 'react'
 import { backend } from '../../api/backend'
 import type { ExportOptions } from '../../api/types'
-import type { OpenDatabase } from '../../shell/navigation'
 import { openDialog } from '../../ui/dialogs'
 import { report } from '../../ui/errors'
+import type { OpenDatabase } from '../../ui/navigation'
 import { ExportDialog } from './ExportDialog'
 import type { Destination } from './ImportDialog'
 

@@ -2,7 +2,7 @@ import { ActionIcon, Menu } from '@mantine/core'
 import { Check, Info, Monitor, Moon, Pause, Pencil, Play, Settings, Sun } from 'lucide-react'
 import { setPreference, usePreference } from '../api/preferences'
 import { useDevice } from '../api/queries'
-import { renameDevice, setPaused, showAbout } from './deviceActions'
+import { renameDevice, setPaused, showAbout } from './actions'
 
 const THEMES = [
   { value: '', label: 'Same as the system', Icon: Monitor },

@@ -1,7 +1,7 @@
 import { CircleCheck, CircleDashed, CirclePause, Laptop, RefreshCw, TriangleAlert, WifiOff } from 'lucide-react'
 import { isNever } from '../api/backend'
 import type { MemberStatus, Status, Time } from '../api/types'
-import { ago, count } from '../ui/words'
+import { ago, count } from './words'
 
 /** Each state has its own icon, so that colour is never the only sign. */
 export const STATES = {
