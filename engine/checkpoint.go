@@ -37,9 +37,12 @@ func (s savedState) outdated(by meta, now core.Now) bool {
 // advance moves the replica on before a checkpoint, and says what to send after it.
 type advance func(*core.Replica, core.Now) (core.Effects, error)
 
-func (n *Node) poke() {
+func (n *Node) poke() { nudge(n.poked) }
+
+// nudge wakes the goroutine that waits on a channel with room for one signal.
+func nudge(signal chan<- struct{}) {
 	select {
-	case n.poked <- struct{}{}:
+	case signal <- struct{}{}:
 	default:
 	}
 }
@@ -116,7 +119,7 @@ func (n *Node) checkpoint(step advance) (time.Duration, error) {
 	if heartbeat := w.effects.Heartbeat; heartbeat != nil {
 		n.broadcastHeartbeat(heartbeat)
 	}
-	n.pulls.request(w.effects.Pulls...)
+	n.catchUps.request(w.effects.Pulls...)
 	return w.effects.Next, nil
 }
 

@@ -16,28 +16,10 @@ const (
 	joinRetry    = 200 * time.Millisecond
 )
 
-// JoinStage is what a join is doing.
-type JoinStage string
-
-// The stages of a join, in order.
-const (
-	StageConnecting JoinStage = "connecting"
-	StageHistory    JoinStage = "history"
-	StageData       JoinStage = "data"
-	StageDone       JoinStage = "done"
-)
-
-// JoinProgress reports how far a join has come.
-type JoinProgress struct {
-	Stage JoinStage `json:"stage"`
-	// Events and Bytes count what has arrived.
-	Events int   `json:"events"`
-	Bytes  int64 `json:"bytes"`
-}
-
 // Join uses an invite to become a member, copies the database into config.Dir,
-// and returns the node once the copy is whole. progress may be nil. If a join is
-// interrupted, calling it again with the same code and folder goes on from there.
+// and returns the node once the copy is whole. progress may be nil, and can read
+// the data sooner. If a join is interrupted, calling it again with the same code
+// and folder goes on from there.
 func Join(ctx context.Context, config NodeConfig, code string, progress func(JoinProgress)) (*Node, error) {
 	invite, err := ParseInvite(code)
 	if err != nil {
@@ -55,14 +37,19 @@ func Join(ctx context.Context, config NodeConfig, code string, progress func(Joi
 	if err := n.startJoined(ctx, invite); err != nil {
 		return nil, errors.Join(err, n.release())
 	}
-	if err := n.copyFrom(ctx, invite.Inviter, progress); err != nil {
+	if err := n.copyFrom(ctx, invite.Inviter, &joiner{n: n, report: progress}); err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
 	if !n.view.Load().state.Members.Has(n.self) {
 		return nil, errors.Join(fmt.Errorf("%w: this device's admission was overruled: ask for a new one", ErrBadInvite), n.Close())
 	}
 	n.link.sponsors.Store(nil)
-	progress(JoinProgress{Stage: StageDone, Events: int(n.view.Load().known.Count())})
+	n.preview.Store(nil)
+	if err := n.refreshView(); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	events := int(n.view.Load().known.Count())
+	progress(JoinProgress{Stage: StageDone, Events: events, TotalEvents: events})
 	return n, nil
 }
 
@@ -118,22 +105,20 @@ func (n *Node) askToJoin(ctx context.Context, invite Invite) (*protocol.Event, e
 }
 
 // copyFrom pulls the whole database from a sponsor, best the given one. A node with sponsors announces nothing.
-func (n *Node) copyFrom(ctx context.Context, prefer DeviceID, progress func(JoinProgress)) error {
+func (n *Node) copyFrom(ctx context.Context, prefer DeviceID, joiner *joiner) error {
 	return n.whileOnline(ctx, func(ctx context.Context, current *session) error {
 		err := persist(ctx, func() (advanced bool, err error) {
 			if err := n.awaitUntil(ctx, time.Now().Add(discoveryWindow), func(*view) bool { return len(current.Providers(prefer)) > 0 }); err != nil {
 				return false, err
 			}
 			err = transport.ErrUnreachable
+			before := n.swarm.Stats().Received
 			for _, provider := range current.Providers(prefer) {
-				if err = n.pull(ctx, provider, func(step JoinProgress) {
-					advanced = advanced || step.Bytes > 0
-					progress(step)
-				}); err == nil {
+				if err = n.pull(ctx, provider, joiner); err == nil {
 					break
 				}
 			}
-			return advanced, err
+			return n.swarm.Stats().Received > before, err
 		})
 		if err != nil {
 			return err

@@ -108,7 +108,7 @@ func (n *Node) changeLink(change func(*link)) (err error) {
 	case !wanted && current != nil:
 		n.detach(current)
 	}
-	_ = n.update(func(*core.Replica) error { return nil }) // only to wake the watchers
+	_ = n.refreshView() // only to wake the watchers
 	return err
 }
 

@@ -84,7 +84,14 @@ func (n *Node) Leave(ctx context.Context) error {
 		if len(current.Providers(DeviceID{})) == 0 {
 			return fmt.Errorf("%w: no other member is in reach to be told: try again when one is online", ErrNotAllowed)
 		}
-		return n.changeMember(ctx, protocol.Membership{Action: protocol.Remove, Device: n.self}, member.Name+" left")
+		_, err := n.commitBuilt(ctx, func(root Hash) (*protocol.Event, error) {
+			// The copy may be deleted next, so no write may slip in after this check.
+			if v := n.view.Load(); n.unshared(v) > 0 || v.state.Root != root {
+				return nil, fmt.Errorf("%w: this device has changes that no other member holds yet: try again in a moment", ErrNotAllowed)
+			}
+			return memberEvent(root, protocol.Membership{Action: protocol.Remove, Device: n.self}, member.Name+" left"), nil
+		})
+		return err
 	})
 }
 
@@ -97,7 +104,10 @@ func (n *Node) member(device DeviceID) (core.Member, error) {
 }
 
 func (n *Node) changeMember(ctx context.Context, change protocol.Membership, message string) error {
-	root := n.view.Load().state.Root
-	_, err := n.commit(ctx, &protocol.Event{Change: protocol.Change{Base: root, Root: root}, Message: message, Member: &change})
+	_, err := n.commit(ctx, memberEvent(n.view.Load().state.Root, change, message))
 	return err
+}
+
+func memberEvent(root Hash, change protocol.Membership, message string) *protocol.Event {
+	return &protocol.Event{Change: protocol.Change{Base: root, Root: root}, Message: message, Member: &change}
 }

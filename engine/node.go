@@ -24,13 +24,16 @@ type Node struct {
 	run    uint32
 	clock  *clock
 	folder
-	sql    *sqlserver.Engine
-	swarm  *store.SwarmChunkStore
-	link   link
-	writes writeQueue
-	inbox  inbox
-	pulls  pullQueue
-	staged stagedDraft
+	sql      *sqlserver.Engine
+	swarm    *store.SwarmChunkStore
+	link     link
+	writes   writeQueue
+	inbox    inbox
+	staged   stagedDraft
+	catchUps catchUps
+	turns    *turns
+	// preview is set while a join shows data whose history is still arriving.
+	preview atomic.Pointer[preview]
 	// disputes is about removals that the removed device has not replayed.
 	disputes disputes
 
@@ -104,7 +107,7 @@ func newNode(config NodeConfig) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{folder: folder, run: mathrand.Uint32() | 1, poked: make(chan struct{}, 1)}
+	n := &Node{folder: folder, run: mathrand.Uint32() | 1, poked: make(chan struct{}, 1), turns: newTurns()}
 	if n.config, err = config.withDefaults(); err == nil {
 		n.info, err = readInfo(folder.log)
 	}
@@ -118,7 +121,7 @@ func newNode(config NodeConfig) (*Node, error) {
 	n.link.init()
 	n.writes.init()
 	n.inbox.init()
-	n.pulls.init()
+	n.catchUps.init()
 	return n, nil
 }
 
@@ -156,7 +159,7 @@ func (n *Node) start(genesis *protocol.Event) (err error) {
 	_ = n.flush() // reported as a problem: a full disk must not stop reading
 	n.workers.Go(n.keepHouse)
 	n.workers.Go(n.receiveEvents)
-	n.workers.Go(n.runPulls)
+	n.workers.Go(n.runCatchUps)
 	n.workers.Go(n.collectGarbage)
 	n.workers.Go(n.announceRemovals)
 	return nil

@@ -7,10 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
-	"syscall"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,128 +15,61 @@ import (
 	"github.com/doltswarm/doltswarm/engine/transport"
 )
 
-// pullQueue holds the members that have shown something we lack.
-type pullQueue struct {
-	mu     sync.Mutex
-	wanted []DeviceID
-	signal chan struct{}
-	// turn lets one pull run at a time, since a second would fetch the same things.
-	turn chan struct{}
-	// catchingUp is set while a pull that found something is at work.
-	catchingUp atomic.Bool
-	// failedAt is when a pull last failed, unless one has worked since.
-	failedAt atomic.Pointer[time.Time]
-}
-
-// failing reports whether a member still shows something that we have failed to get.
-func (q *pullQueue) failing() bool {
-	failedAt := q.failedAt.Load()
-	return failedAt != nil && time.Since(*failedAt) < 3*faultRetry
-}
-
-func (q *pullQueue) init() { q.signal, q.turn = make(chan struct{}, 1), make(chan struct{}, 1) }
-
-func (q *pullQueue) request(devices ...DeviceID) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for _, device := range devices {
-		if !slices.Contains(q.wanted, device) {
-			q.wanted = append(q.wanted, device)
-		}
-		select {
-		case q.signal <- struct{}{}:
-		default:
-		}
-	}
-}
-
-func (q *pullQueue) take() []DeviceID {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	wanted := q.wanted
-	q.wanted = nil
-	return wanted
-}
-
-func (n *Node) runPulls() {
-	for {
-		select {
-		case <-n.pulls.signal:
-		case <-n.ctx.Done():
-			return
-		}
-		for _, device := range n.pulls.take() {
-			if current := n.link.session.Load(); current != nil {
-				n.pullFor(current, device)
-			}
-		}
-	}
-}
-
-// pullFor asks a member for what it holds. If that member is not linked, or
-// fails, the others are asked, as one of them has relayed its heartbeats.
-func (n *Node) pullFor(current *session, device DeviceID) {
-	for _, provider := range current.Providers(device) {
-		err := n.pull(current.ctx, provider, nil)
-		if err == nil {
-			n.pulls.failedAt.Store(nil)
-		}
-		if (err == nil && provider.Device() == device) || current.ctx.Err() != nil {
-			return
-		}
-		if err != nil && n.pulls.failedAt.Swap(new(time.Now())) == nil {
-			n.config.Logger.Warn("could not catch up, and will try again", "device", provider.Device().Short(), "error", err)
-		}
-		n.noteRejected(err)
-		// These will not have passed by the next heartbeat, which would ask again.
-		if full := errors.Is(err, syscall.ENOSPC); full || errors.Is(err, protocol.ErrMalformed) {
-			if full {
-				n.report(problemStorage, err)
-			}
-			sleep(current.ctx, faultRetry)
-		}
-	}
-}
-
 // pulled is a provider's answer.
 type pulled struct {
 	events  []*protocol.Event
 	commits []*protocol.Commit
-	heads   []protocol.Head
+	*protocol.PullEnd
 }
 
-// pull brings in every event and commit that a provider has and we lack.
-func (n *Node) pull(ctx context.Context, provider Provider, progress func(JoinProgress)) error {
-	select {
-	case n.pulls.turn <- struct{}{}:
-		defer func() { <-n.pulls.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if progress == nil {
-		progress = func(JoinProgress) {}
-	}
+// pull brings in every event and commit that a provider has and we lack. A long
+// history comes in lots, each saved before the next is asked for. joiner may be nil.
+func (n *Node) pull(ctx context.Context, provider Provider, joiner *joiner) error {
 	n.counters.syncPasses.Add(1)
-	for _, forked := range []bool{false, true} {
-		answer, err := n.download(ctx, provider, forked, progress)
-		if err != nil {
-			return fmt.Errorf("pulling from %s: %w", n.view.Load().state.Members.Name(provider.Device()), err)
+	return n.turns.take(ctx, provider.Device(), func(turn *turn) error {
+		for {
+			before := n.view.Load().tip
+			more, err := n.pullLot(ctx, turn, provider, joiner)
+			if err != nil || !more {
+				return err
+			}
+			if err := n.flush(); err != nil {
+				return err
+			}
+			if n.view.Load().tip.ID == before.ID {
+				return fmt.Errorf("%w: %s sends a history that leads nowhere", protocol.ErrMalformed, provider.Device().Short())
+			}
 		}
-		if whole, err := n.absorb(ctx, provider.Device(), answer, progress); whole || err != nil {
-			return err
-		}
-	}
-	return fmt.Errorf("%w: %s left out events that it names", protocol.ErrMalformed, provider.Device().Short())
+	})
 }
 
-func (n *Node) download(ctx context.Context, provider Provider, forked bool, progress func(JoinProgress)) (answer pulled, err error) {
+func (n *Node) pullLot(ctx context.Context, turn *turn, provider Provider, joiner *joiner) (more bool, err error) {
+	for _, forked := range []bool{false, true} {
+		var answer pulled
+		if err := turn.onNetwork(func(received func(int64)) (err error) {
+			answer, err = n.download(ctx, provider, forked, received)
+			return err
+		}); err != nil {
+			return false, fmt.Errorf("pulling from %s: %w", n.view.Load().state.Members.Name(provider.Device()), err)
+		}
+		if err := joiner.showAhead(ctx, turn, answer.PullEnd); err != nil {
+			return false, err
+		}
+		if whole, err := n.absorb(ctx, turn, answer, joiner.progress); whole || err != nil {
+			return answer.More, err
+		}
+	}
+	return false, fmt.Errorf("%w: %s left out events that it names", protocol.ErrMalformed, provider.Device().Short())
+}
+
+func (n *Node) download(ctx context.Context, provider Provider, forked bool, received func(int64)) (answer pulled, err error) {
 	request := protocol.PullRequest{Forked: forked}
 	if request.Commits, err = n.log.Samples(); err != nil {
 		return answer, err
 	}
 	if err := n.inspect(func(replica *core.Replica) error {
-		request.Heads = replica.Clock().ChainHeads()
-		request.Commits = slices.Concat(request.Commits, replica.Tip().Tip().Steps(), []Hash{replica.Tip().ID})
+		request.Heads, request.Steps = replica.Clock().ChainHeads(), replica.Tip().Tip().Steps()
+		request.Commits = append(request.Commits, replica.Tip().ID)
 		return nil
 	}); err != nil {
 		return answer, err
@@ -149,11 +78,16 @@ func (n *Node) download(ctx context.Context, provider Provider, forked bool, pro
 		if err := sendFrame(stream, request); err != nil {
 			return err
 		}
-		for answer.heads == nil {
+		for bytes := 0; answer.PullEnd == nil; {
 			var page protocol.PullPage
 			if err := receiveFrame(stream, protocol.MaxFrame, &page); err != nil {
 				return err
 			}
+			for _, event := range page.Events {
+				bytes += len(event.Body)
+			}
+			bytes += commitBytes * len(page.Commits)
+			received(int64(bytes))
 			events, err := n.openNew(page.Events)
 			if err == nil && slices.Contains(page.Commits, nil) {
 				err = fmt.Errorf("%w: an empty commit", protocol.ErrMalformed)
@@ -161,8 +95,7 @@ func (n *Node) download(ctx context.Context, provider Provider, forked bool, pro
 			if err != nil {
 				return err
 			}
-			answer = pulled{append(answer.events, events...), append(answer.commits, page.Commits...), page.Heads}
-			progress(JoinProgress{Stage: StageHistory, Events: len(answer.events)})
+			answer = pulled{append(answer.events, events...), append(answer.commits, page.Commits...), page.End}
 		}
 		return nil
 	})
@@ -190,9 +123,21 @@ func (n *Node) openNew(sealed []protocol.Sealed) ([]*protocol.Event, error) {
 	return events, group.Wait()
 }
 
+// fetch copies from the members whatever the hashes reach and is missing here.
+func (n *Node) fetch(ctx context.Context, turn *turn, hashes []Hash, progress func()) error {
+	return turn.onNetwork(func(received func(int64)) error {
+		return catching(func() error {
+			return n.store.Fetch(ctx, n.swarm, turn.from, hashes, func(bytes int64) {
+				received(bytes)
+				progress()
+			})
+		})
+	})
+}
+
 // absorb fetches an answer's chunks and hands it to the replica. It reports
 // false if the provider wrongly took us to have some events.
-func (n *Node) absorb(ctx context.Context, from DeviceID, answer pulled, progress func(JoinProgress)) (whole bool, err error) {
+func (n *Node) absorb(ctx context.Context, turn *turn, answer pulled, progress func()) (whole bool, err error) {
 	var hashes []Hash
 	for _, event := range answer.events {
 		hashes = append(hashes, event.Base, event.Root)
@@ -202,15 +147,18 @@ func (n *Node) absorb(ctx context.Context, from DeviceID, answer pulled, progres
 	}
 	if len(answer.events) > 0 {
 		n.inbox.expect(answer.events...)
-		n.pulls.catchingUp.Store(true)
+		n.catchUps.busy.Add(1)
 		defer n.poke()
-		defer n.pulls.catchingUp.Store(false)
+		defer n.catchUps.busy.Add(-1)
 	}
-	if len(hashes) > 0 {
-		report := func(bytes int64) { progress(JoinProgress{Stage: StageData, Events: len(answer.events), Bytes: bytes}) }
-		if err := n.fetch(ctx, from, hashes, report); err != nil {
-			return false, err
-		}
+	// Nothing else names these chunks, or the join's, until the replica has them.
+	defer n.store.Pin(hashes...)()
+	complete, err := n.store.Put(ctx, answer.Chunks, hashes)
+	if err == nil && !complete {
+		err = n.fetch(ctx, turn, hashes, progress)
+	}
+	if err != nil {
+		return false, err
 	}
 	join, err := n.rehearse(answer)
 	switch {
@@ -262,7 +210,7 @@ func (n *Node) addPulled(answer pulled) (whole bool, err error) {
 			return false, err
 		}
 	}
-	for _, head := range answer.heads {
+	for _, head := range answer.Heads {
 		if entry, err := n.replica.Clock().GetEvent(head.Event); entry == nil {
 			return false, err
 		}

@@ -24,7 +24,7 @@ const maxUnready = 50_000
 // arrival is a pushed event whose signature has been checked.
 type arrival struct {
 	event  *protocol.Event
-	chunks [][]byte
+	chunks []protocol.Patch
 	// record is the push itself, if it has all its chunks and so can go into the journal as it is.
 	record []byte
 }
@@ -52,8 +52,6 @@ type inbox struct {
 	queue chan *arrival
 	// orphans wait for their parents. Node.mu guards them.
 	orphans []*arrival
-	// fetching lets one transfer of chunks run at a time, so that two never ask for the same.
-	fetching chan struct{}
 
 	mu sync.Mutex
 	// unready is what freshness counts as known but missing.
@@ -61,7 +59,7 @@ type inbox struct {
 }
 
 func (b *inbox) init() {
-	b.queue, b.fetching, b.unready = make(chan *arrival, maxQueued), make(chan struct{}, 1), map[EventCID]*protocol.Event{}
+	b.queue, b.unready = make(chan *arrival, maxQueued), map[EventCID]*protocol.Event{}
 }
 
 func (b *inbox) expect(events ...*protocol.Event) {
@@ -102,7 +100,9 @@ func (n *Node) receive(payload []byte) error {
 		complete, err := n.store.Put(current.ctx, pushed.chunks, pushed.roots())
 		if err == nil && !complete {
 			n.inbox.expect(pushed.event)
-			err = n.fetch(current.ctx, pushed.event.Author, pushed.roots(), nil)
+			err = n.turns.take(current.ctx, pushed.event.Author, func(turn *turn) error {
+				return n.fetch(current.ctx, turn, pushed.roots(), func() {})
+			})
 		}
 		if pushed.chunks = nil; err != nil {
 			return err
@@ -113,19 +113,6 @@ func (n *Node) receive(payload []byte) error {
 	case <-current.ctx.Done():
 	}
 	return nil
-}
-
-func (n *Node) fetch(ctx context.Context, prefer DeviceID, hashes []Hash, progress func(int64)) error {
-	select {
-	case n.inbox.fetching <- struct{}{}:
-		defer func() { <-n.inbox.fetching }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if progress == nil {
-		progress = func(int64) {}
-	}
-	return catching(func() error { return n.store.Fetch(ctx, n.swarm, prefer, hashes, progress) })
 }
 
 // receiveEvents adds all queued events at once. Each may sort before our own
@@ -192,7 +179,7 @@ func (n *Node) adopt(orphan *arrival) error {
 	}
 	if !complete {
 		n.inbox.expect(orphan.event)
-		n.pulls.request(orphan.event.Author)
+		n.catchUps.request(orphan.event.Author)
 		return nil
 	}
 	return n.addEvent(orphan.event, orphan.record)

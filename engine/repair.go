@@ -129,7 +129,7 @@ func rebuild(ctx context.Context, config NodeConfig, old *wreck) (report RepairR
 		return report, errors.Join(err, n.release())
 	}
 	defer func() { err = errors.Join(err, n.Close()) }()
-	if err := n.copyFrom(ctx, DeviceID{}, func(JoinProgress) {}); err != nil {
+	if err := n.copyFrom(ctx, DeviceID{}, nil); err != nil {
 		return report, err
 	}
 	// The member list is here now, and may show that a sponsor has been removed.

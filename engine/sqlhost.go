@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/eventlog"
+	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
 )
 
@@ -19,11 +20,14 @@ func (h sqlHost) Commit(ctx context.Context, tx sqlserver.Transaction) error {
 }
 
 func (h sqlHost) CommitOnLatest(ctx context.Context, run func(Hash) (sqlserver.Transaction, error)) error {
-	tx, err := run(h.n.moment().Root())
-	if err != nil || tx.Root == tx.Base {
-		return err
-	}
-	return h.Commit(ctx, tx)
+	_, err := h.n.commitBuilt(ctx, func(root Hash) (*protocol.Event, error) {
+		tx, err := run(root)
+		if err != nil || tx.Root == tx.Base {
+			return nil, err
+		}
+		return eventOf(tx), nil
+	})
+	return err
 }
 
 func (h sqlHost) IDSlot(table string) int {

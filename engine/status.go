@@ -168,22 +168,24 @@ func (n *Node) memberStatus(v *view, member core.Member, lastSync time.Time, now
 func (n *Node) sumUp(status Status, now time.Time) (State, string) {
 	others := slices.DeleteFunc(slices.Clone(status.Members), func(member MemberStatus) bool { return member.Self })
 	away := slices.DeleteFunc(slices.Clone(others), func(member MemberStatus) bool { return member.Online })
-	switch {
+	switch ahead := n.preview.Load(); {
 	case slices.ContainsFunc(status.Problems, func(problem Problem) bool { return problem.Stops }):
 		return StateFaulty, "Syncing has stopped"
+	case ahead != nil:
+		return StateCatchingUp, fmt.Sprintf("Read-only while the history arrives (%d%%)", min(99, 100*uint64(status.Events)/max(1, ahead.events)))
 	case n.link.paused.Load() && len(others) == 0:
 		return StatePaused, "Paused"
 	case n.link.paused.Load():
 		return StatePaused, "Paused. " + lastSeen(others, now)
 	case len(others) == 0:
 		return StateAlone, "Only on this device"
-	case n.pulls.catchingUp.Load():
+	case n.catchUps.busy.Load() > 0:
 		return StateCatchingUp, "Catching up"
 	case len(away) == len(others):
 		return StateOffline, "Offline. " + lastSeen(away, now)
 	case len(away) > 0:
 		return StatePartial, lastSeen(away, now)
-	case n.pulls.failing(), now.Sub(status.LastSync) > n.config.timing().Timeout:
+	case n.catchUps.failing(), now.Sub(status.LastSync) > n.config.timing().Timeout:
 		return StateCatchingUp, "Catching up"
 	default:
 		return StateSynced, "Up to date with everyone"

@@ -40,6 +40,9 @@ func (n *Node) publish() error {
 
 func (n *Node) show(state core.State, tip *core.Node) {
 	now := n.clock.now()
+	if ahead := n.preview.Load(); ahead != nil {
+		state.Root = ahead.root
+	}
 	next := &view{
 		state:    state,
 		chains:   n.replica.Clock().Chains(),
@@ -82,6 +85,9 @@ func (n *Node) update(work func(*core.Replica) error) error {
 		return n.publish()
 	}))
 }
+
+// refreshView makes a new view though the replica has not changed.
+func (n *Node) refreshView() error { return n.update(func(*core.Replica) error { return nil }) }
 
 // inspect runs work that does not change the replica.
 func (n *Node) inspect(work func(*core.Replica) error) error {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -14,16 +13,11 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-const (
-	// inlineLimit is the most chunk data that travels with an event. A larger change is fetched.
-	inlineLimit = 4 << 20
-	// farthestParent is how many events a base may be ahead of a parent's root for the difference to travel too.
-	farthestParent = 200
-)
-
 // write is a local event on its way to the disk.
 type write struct {
 	event *protocol.Event
+	// build, if set, makes the event when its turn comes.
+	build func(root Hash) (*protocol.Event, error)
 	// push is what goes to the peers, and stays nil if there was nothing to record.
 	push []byte
 	err  error
@@ -58,13 +52,26 @@ func (q *writeQueue) drain() []*write {
 // durable. The change may have been made on older data. The id is zero when
 // the current data already holds all of the change.
 func (n *Node) commit(ctx context.Context, event *protocol.Event) (EventCID, error) {
-	if err := ctx.Err(); err != nil {
-		return EventCID{}, err
-	}
 	if err := n.describe(ctx, event); err != nil {
 		return EventCID{}, err
 	}
-	w := &write{event: event, done: make(chan struct{})}
+	return n.enqueue(ctx, &write{event: event})
+}
+
+// commitBuilt is commit for a change that is quick to make. build runs under the
+// lock, on the newest root, so the change needs no replay. It may return nil.
+func (n *Node) commitBuilt(ctx context.Context, build func(root Hash) (*protocol.Event, error)) (EventCID, error) {
+	return n.enqueue(ctx, &write{build: build})
+}
+
+func (n *Node) enqueue(ctx context.Context, w *write) (EventCID, error) {
+	if err := ctx.Err(); err != nil {
+		return EventCID{}, err
+	}
+	if n.preview.Load() != nil {
+		return EventCID{}, ErrJoining
+	}
+	w.done = make(chan struct{})
 	n.writes.add(w)
 	select {
 	case <-w.done:
@@ -72,10 +79,10 @@ func (n *Node) commit(ctx context.Context, event *protocol.Event) (EventCID, err
 		n.commitWaiting()
 		<-n.writes.leader
 	}
-	if w.err != nil {
+	if w.err != nil || w.event == nil {
 		return EventCID{}, w.err
 	}
-	return event.ID, nil
+	return w.event.ID, nil
 }
 
 func (n *Node) describe(ctx context.Context, event *protocol.Event) error {
@@ -126,18 +133,10 @@ func (n *Node) commitWaiting() {
 // record turns one write into an event. It leaves a refusal in the write, and
 // returns only the errors that spoil the replica.
 func (n *Node) record(replica *core.Replica, w *write) error {
-	event := w.event
-	rebased, clash, err := replica.Rebase(event.Change)
-	if err != nil || clash != nil {
-		w.err = refusal(clash)
+	if err := n.bringUpToDate(replica, w); err != nil || w.err != nil || w.event == nil {
 		return err
 	}
-	if rebased.Base != event.Base {
-		event.Change = rebased
-		if event.Tables, _, err = n.store.Describe(context.Background(), event.Base, event.Root); err != nil {
-			return err
-		}
-	}
+	event := w.event
 	if event.Base == event.Root && event.Member == nil && len(event.Resolves) == 0 {
 		return nil
 	}
@@ -154,7 +153,36 @@ func (n *Node) record(replica *core.Replica, w *write) error {
 		return err
 	}
 	n.creators.add(entry)
-	return n.pack(replica, w)
+	var complete bool
+	if w.push, complete, err = n.pack(replica.Clock(), event); complete {
+		n.pushes[event.ID] = w.push
+	}
+	return err
+}
+
+// bringUpToDate makes a write's change one on the current data.
+func (n *Node) bringUpToDate(replica *core.Replica, w *write) error {
+	if w.build != nil {
+		state, err := replica.Current()
+		if err != nil {
+			return err
+		}
+		w.err = catching(func() (err error) {
+			if w.event, err = w.build(state.Root); err != nil || w.event == nil {
+				return err
+			}
+			return n.describe(context.Background(), w.event)
+		})
+		return nil
+	}
+	rebased, clash, err := replica.Rebase(w.event.Change)
+	if w.err = refusal(clash); err != nil || clash != nil || rebased.Base == w.event.Base {
+		return err
+	}
+	// The replay may have found some of the change made already, or a table renamed.
+	w.event.Change = rebased
+	w.event.Tables, _, err = n.store.Describe(context.Background(), rebased.Base, rebased.Root)
+	return err
 }
 
 func refusal(clash *Clash) error {
@@ -166,44 +194,6 @@ func refusal(clash *Clash) error {
 	default:
 		return &ClashError{Clash: *clash}
 	}
-}
-
-// pack adds to an event the chunks that any member ready for it may still lack.
-func (n *Node) pack(replica *core.Replica, w *write) error {
-	ctx, event := context.Background(), w.event
-	have, err := nearRoots(replica.Clock(), event)
-	push := protocol.Push{Event: event.Sealed}
-	if len(have) > 0 {
-		push.Chunks, push.Complete, err = n.store.Delta(ctx, []Hash{event.Base, event.Root}, have, inlineLimit)
-	}
-	if err == nil && !push.Complete {
-		// After a long heal the base is far from any parent's root, but the peers have computed it too.
-		push.Chunks, _, err = n.store.Delta(ctx, []Hash{event.Root}, []Hash{event.Base}, inlineLimit)
-	}
-	if w.push = protocol.Encode(push); push.Complete {
-		n.pushes[event.ID] = w.push
-	}
-	return err
-}
-
-// nearRoots returns the roots of the parents that lack few of the events in a
-// new event's base. Comparing with the others would cost more than it saves.
-func nearRoots(clock *core.MerkleClock, event *protocol.Event) ([]Hash, error) {
-	inBase := clock.Known().Count() - 1
-	lacking, fewest := map[Hash]uint64{}, uint64(farthestParent)
-	for _, id := range event.Needs() {
-		parent, err := clock.GetEvent(id)
-		if err != nil {
-			return nil, err
-		}
-		if parent.Root == event.Base {
-			return []Hash{event.Base}, nil
-		}
-		lacking[parent.Root] = inBase - parent.Past.Count()
-		fewest = min(fewest, lacking[parent.Root])
-	}
-	maps.DeleteFunc(lacking, func(_ Hash, count uint64) bool { return count > min(2*fewest+2, farthestParent) })
-	return slices.SortedFunc(maps.Keys(lacking), Hash.Compare), nil
 }
 
 // journalUnsaved makes a batch durable, together with the peers' events that it builds on.

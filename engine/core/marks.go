@@ -1,6 +1,10 @@
 package core
 
-import "github.com/doltswarm/doltswarm/engine/protocol"
+import (
+	"slices"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
+)
 
 // marks rebuilds each event's full set of unapplied ancestors from the changes
 // that events carry. It is keyed by the ancestor, since few events ever are one.
@@ -36,6 +40,11 @@ func (m marks) unappliedIn(ancestor protocol.EventCID, author protocol.DeviceID,
 		}
 	}
 	return latest.unapplied
+}
+
+// allIn reports whether past holds all of an author's marks on an ancestor.
+func (m marks) allIn(ancestor protocol.EventCID, author protocol.DeviceID, past Vector) bool {
+	return !slices.ContainsFunc(m[ancestor], func(mark mark) bool { return mark.author == author && !past.Has(mark.dot) })
 }
 
 // writtenOn reports whether leader is an ancestor that was applied in follower's base.

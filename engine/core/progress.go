@@ -12,8 +12,8 @@ type Progress struct {
 	Active bool
 	// Heard is when the heartbeat arrived, on the Elapsed clock.
 	Heard time.Duration
-	// Lacks counts the events here that it did not hold, and Offers those it held that are not here.
-	Lacks, Offers uint64
+	// Lacks counts the events here that it did not hold.
+	Lacks uint64
 	// OwnEvents counts this member's events that it held.
 	OwnEvents uint64
 	Tip       protocol.Tip
@@ -35,17 +35,12 @@ func (r *Replica) Progress(now Now) map[protocol.DeviceID]Progress {
 			ClockOffset: time.UnixMicro(beat.Wall).Sub(time.UnixMicro(beat.arrived.Wall)),
 		}
 		for _, report := range beat.Reports {
-			shared := min(report.Events, r.clock.countBy(report.Device))
-			progress.Lacks -= shared
-			progress.Offers += report.Events - shared
+			progress.Lacks -= min(report.Events, r.clock.countBy(report.Device))
 		}
 		all[device] = progress
 	}
 	return all
 }
-
-// OwnEvents counts the events that this member has written.
-func (r *Replica) OwnEvents() uint64 { return r.clock.countBy(r.config.Self.Tag()) }
 
 // Level reports whether a peer has announced a tip that is in our history and
 // covers all the given events. Once nothing new is written, that is our own tip.

@@ -87,9 +87,8 @@ func parked(clash *protocol.Clash) protocol.Outcome {
 
 // leaderOf returns the unapplied event that entry builds on, or nil.
 func (r *Replica) leaderOf(ledger *Ledger, entry *Entry) (*Entry, error) {
-	candidates := ledger.Select(func(held Held) bool { return held.Unapplied() && r.clock.marks.writtenOn(entry, held.Entry) })
-	for _, held := range candidates {
-		if held.Entry.Base == held.Entry.Root {
+	for _, held := range r.suspectsAt(ledger, entry).unapplied {
+		if !r.clock.marks.writtenOn(entry, held.Entry) || held.Entry.Base == held.Entry.Root {
 			continue
 		}
 		follows, err := r.data.Follows(&entry.Change, &held.Entry.Change)

@@ -76,6 +76,10 @@ type Replica struct {
 	// replayed counts the tentative events, from the first, whose cached state is valid.
 	replayed int
 
+	// These two are by chain.
+	suspects     map[int]suspects
+	appliedHeads map[int]appliedHead
+
 	online, started bool
 	peers           map[protocol.DeviceID]*peer
 	points          map[protocol.DeviceID]Point
@@ -89,13 +93,15 @@ type Replica struct {
 
 func newReplica(config Config, data Data, archive Archive, stored Stored) *Replica {
 	replica := &Replica{
-		config:  config,
-		data:    data,
-		clock:   restoreClock(archive, stored),
-		history: newHistory(archive),
-		hlc:     stored.HLC,
-		peers:   map[protocol.DeviceID]*peer{},
-		points:  map[protocol.DeviceID]Point{},
+		config:       config,
+		data:         data,
+		clock:        restoreClock(archive, stored),
+		history:      newHistory(archive),
+		hlc:          stored.HLC,
+		suspects:     map[int]suspects{},
+		appliedHeads: map[int]appliedHead{},
+		peers:        map[protocol.DeviceID]*peer{},
+		points:       map[protocol.DeviceID]Point{},
 	}
 	maps.Copy(replica.points, stored.Points)
 	return replica

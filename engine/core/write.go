@@ -52,15 +52,17 @@ func (r *Replica) Write(now Now, event *protocol.Event, seal func(*protocol.Even
 	}
 	event.Parents = idsOf(parents)
 
-	var before Vector
+	var past Vector
+	var doubtful suspects
 	if prev := r.clock.latestBy(r.config.Self); prev != nil {
-		event.Prev, before = prev.ID, prev.Past
+		event.Prev, past, doubtful = prev.ID, prev.Past, r.suspectsAt(state.Ledger, prev)
+	} else {
+		doubtful = r.allSuspects(state.Ledger)
 	}
-	past := before
 	for _, parent := range parents {
 		past = past.Union(parent.Past)
 	}
-	event.Unapplied, event.Reapplied = r.unappliedSince(state, past)
+	event.Unapplied, event.Reapplied = r.unappliedSince(doubtful, past)
 	event.HLC = r.tick(now)
 	if err := seal(event); err != nil {
 		return nil, nil, err
@@ -73,31 +75,52 @@ func (r *Replica) Write(now Now, event *protocol.Event, seal func(*protocol.Even
 func (r *Replica) activeHeads(state State) ([]*Entry, error) {
 	var heads []*Entry
 	for _, head := range r.clock.chains {
-		id := head.ID
-		for held := state.Held(id); held.Parked(); held = state.Held(id) {
-			id = held.Entry.Prev
-		}
-		if id.IsZero() {
-			continue
-		}
-		applied, err := r.clock.mustGet(id)
+		applied, err := r.lastApplied(state.Ledger, head)
 		if err != nil {
 			return nil, err
 		}
-		heads = append(heads, applied)
+		if applied != nil {
+			heads = append(heads, applied)
+		}
 	}
 	return newest(heads), nil
 }
 
+// appliedHead remembers an answer of lastApplied, since a chain may end in thousands of parked events.
+type appliedHead struct {
+	ledger        *Ledger
+	head, applied *Entry
+}
+
+// lastApplied returns the newest event up to a chain's head that is not parked, or nil.
+func (r *Replica) lastApplied(ledger *Ledger, head *Entry) (applied *Entry, err error) {
+	if known := r.appliedHeads[head.Dot.Chain]; known.ledger == ledger && known.head == head {
+		return known.applied, nil
+	}
+	id := head.ID
+	for held := ledger.Held(id); held.Parked(); held = ledger.Held(id) {
+		id = held.Entry.Prev
+	}
+	if !id.IsZero() {
+		if applied, err = r.clock.mustGet(id); err != nil {
+			return nil, err
+		}
+	}
+	r.appliedHeads[head.Dot.Chain] = appliedHead{ledger, head, applied}
+	return applied, nil
+}
+
 // unappliedSince lists how the unapplied ancestors of a new event differ from
 // what this member's earlier events have said.
-func (r *Replica) unappliedSince(state State, past Vector) (unapplied, reapplied []protocol.EventCID) {
+func (r *Replica) unappliedSince(doubtful suspects, past Vector) (unapplied, reapplied []protocol.EventCID) {
 	marked := func(id protocol.EventCID) bool { return r.clock.marks.unappliedIn(id, r.config.Self, past) }
-	for _, held := range state.Select(func(held Held) bool { return held.Unapplied() && past.Has(held.Entry.Dot) && !marked(held.id) }) {
-		unapplied = append(unapplied, held.id)
+	for _, held := range doubtful.unapplied {
+		if past.Has(held.Entry.Dot) && !marked(held.id) {
+			unapplied = append(unapplied, held.id)
+		}
 	}
-	for id := range r.clock.marks {
-		if marked(id) && !state.Held(id).Unapplied() {
+	for _, id := range doubtful.reapplied {
+		if marked(id) {
 			reapplied = append(reapplied, id)
 		}
 	}

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"fmt"
 	"iter"
@@ -84,10 +85,40 @@ func (l *Log) Joins(tip protocol.Hash) ([][]*core.Entry, error) {
 	return sides, nil
 }
 
+// LotAfter returns a step that was saved at least size commits after the given
+// steps and covers their events. It returns nil if there is none, or a step is unknown.
+func (l *Log) LotAfter(steps []protocol.Hash, size int64) (*core.Node, error) {
+	var covered core.Vector
+	var after int64
+	for _, id := range steps {
+		saved, err := first(collect(l.db, scanNode, selectNodes+"WHERE id = ?", id[:]))
+		if saved.Node == nil {
+			return nil, err
+		}
+		covered, after = covered.Union(saved.Covered), max(after, saved.position)
+	}
+	// Steps that were made apart from the given ones do not cover them, and are passed a lot at a time.
+	for {
+		saved, err := first(collect(l.db, scanNode, selectNodes+"WHERE position >= ? AND +event IS NOT NULL ORDER BY position LIMIT 1", after+size))
+		if saved.Node == nil || saved.Covered.Covers(covered) {
+			return saved.Node, err
+		}
+		after = saved.position
+	}
+}
+
 // NewestFirst yields the commits in the reverse order of saving, so children come before parents.
-func (l *Log) NewestFirst() iter.Seq2[*core.Node, error] {
+func (l *Log) NewestFirst() iter.Seq2[*core.Node, error] { return l.BackFrom(protocol.Hash{}) }
+
+// BackFrom is NewestFirst that starts at a given commit, if that has been saved.
+func (l *Log) BackFrom(from protocol.Hash) iter.Seq2[*core.Node, error] {
 	return func(yield func(*core.Node, error) bool) {
-		before := int64(math.MaxInt64)
+		before, err := first(collect(l.db, scanValue[int64], "SELECT position + 1 FROM commits WHERE id = ?", from[:]))
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		before = cmp.Or(before, math.MaxInt64)
 		for size := firstPage; ; size = min(4*size, largestPage) {
 			page, err := collect(l.db, scanNode, selectNodes+"WHERE position < ? ORDER BY position DESC LIMIT ?", before, size)
 			if err != nil {

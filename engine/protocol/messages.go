@@ -6,8 +6,16 @@ type Push struct {
 	Event Sealed
 	// Chunks holds what the event's base and root add to the roots of the events
 	// it needs. Unless Complete is set, that is only a part or nothing.
-	Chunks   [][]byte
+	Chunks   []Patch
 	Complete bool
+}
+
+// Patch spells a chunk in few bytes. An edit changes little of each tree node
+// on its path, so most chunks differ only slightly from one that the receiver has.
+type Patch struct {
+	// Data is the chunk in S2 compression. If Like is set, the chunk was first XORed with that one, of the same length.
+	Data []byte `cbor:"1,keyasint"`
+	Like Hash   `cbor:"2,keyasint,omitzero"`
 }
 
 // Head names the newest event of one of a member's chains.
@@ -22,6 +30,8 @@ type PullRequest struct {
 	Heads []Head `cbor:"1,keyasint"`
 	// Commits samples the asker's history, densely near its tip.
 	Commits []Hash `cbor:"2,keyasint"`
+	// Steps names the step at the asker's tip, or those that its tip joins.
+	Steps []Hash `cbor:"4,keyasint"`
 	// Forked asks not to take an unknown head as a sign that the asker is ahead
 	// on that author, which is wrong when the author has signed two chains.
 	Forked bool `cbor:"3,keyasint,omitempty"`
@@ -32,8 +42,21 @@ type PullRequest struct {
 type PullPage struct {
 	Events  []Sealed  `cbor:"1,keyasint,omitempty"`
 	Commits []*Commit `cbor:"2,keyasint,omitempty"`
-	// Heads is set in the last page only, and lists the sender's.
-	Heads []Head `cbor:"3,keyasint,omitempty"`
+	// End is set in the last page only.
+	End *PullEnd `cbor:"3,keyasint,omitempty"`
+}
+
+// PullEnd closes the answer to a PullRequest.
+type PullEnd struct {
+	// Heads lists the newest events that the asker must now hold.
+	Heads []Head `cbor:"1,keyasint"`
+	// Chunks spares a small answer the round trips of fetching. It may be incomplete.
+	Chunks []Patch `cbor:"2,keyasint,omitempty"`
+	// More is set when the answer is only the next lot of a long history.
+	More bool `cbor:"3,keyasint,omitempty"`
+	// Root and Events describe the sender's tip, whatever the answer reaches.
+	Root   Hash   `cbor:"4,keyasint"`
+	Events uint64 `cbor:"5,keyasint"`
 }
 
 // JoinRequest asks an owner to admit the device that sends it.

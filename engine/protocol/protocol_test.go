@@ -112,7 +112,7 @@ func FuzzMessages(f *testing.F) {
 	f.Add(protocol.Encode(protocol.Heartbeat{Tip: protocol.Tip{Joined: []protocol.Hash{{1}, {2}}}, Reports: []protocol.Report{{Age: -1}}}))
 	for _, message := range []any{
 		protocol.PullPage{Events: []protocol.Sealed{event.Sealed}, Commits: []*protocol.Commit{{Outcomes: []protocol.Outcome{{Clash: &protocol.Clash{}}}}}},
-		protocol.PullRequest{Heads: []protocol.Head{{}}}, protocol.Push{Event: event.Sealed, Chunks: [][]byte{{1}}}, protocol.AddressBook{{1}: {"a"}},
+		protocol.PullRequest{Heads: []protocol.Head{{}}}, protocol.Push{Event: event.Sealed, Chunks: []protocol.Patch{{Data: []byte{1}, Like: protocol.Hash{1}}}}, protocol.AddressBook{{1}: {"a"}},
 	} {
 		var frame bytes.Buffer
 		require.NoError(f, protocol.WriteFrame(&frame, message))

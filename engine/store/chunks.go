@@ -4,19 +4,23 @@ import (
 	"context"
 	"errors"
 
-	"github.com/dolthub/dolt/go/store/chunks"
+	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-// Put stores chunks, in any order and without a disk sync, and reports whether
-// every root is now wholly here. It skips those that are malformed or refer to
-// one that is missing. The caller must not change the bytes afterwards.
-func (s *Store) Put(ctx context.Context, data [][]byte, roots []Hash) (complete bool, err error) {
-	offered := make([]chunks.Chunk, len(data))
-	for i, bytes := range data {
-		offered[i] = chunks.NewChunk(bytes)
-	}
-	for _, chunk := range childrenFirst(offered) {
-		if err := s.chunks.Put(ctx, chunk, nil); err != nil && !errors.Is(err, ErrMissingChunk) {
+// Put stores what Delta returned, without a disk sync, and reports whether every
+// root is now wholly here. It skips the chunks that are malformed, that refer to
+// one that is missing, or that come after the first 16 MB.
+func (s *Store) Put(ctx context.Context, patches []protocol.Patch, roots []Hash) (complete bool, err error) {
+	room := maxChunkBytes
+	for _, patch := range patches {
+		chunk, err := s.unpatch(ctx, patch, room)
+		if err != nil {
+			return false, err
+		}
+		if room -= chunk.Size(); chunk.IsEmpty() {
+			continue
+		}
+		if err := s.chunks.Put(ctx, chunk, nil); err != nil && !errors.Is(err, ErrMissingChunk) && !errors.Is(err, errMalformedChunk) {
 			return false, err
 		}
 	}

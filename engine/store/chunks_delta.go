@@ -11,6 +11,8 @@ import (
 	"github.com/dolthub/dolt/go/store/chunks"
 	"github.com/dolthub/dolt/go/store/hash"
 	"github.com/dolthub/dolt/go/store/prolly/tree"
+
+	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
 // deltaSlack is how much more than its limit Delta may read on each side, to
@@ -19,43 +21,42 @@ const deltaSlack = 2 << 20
 
 var errDeltaBudget = errors.New("the difference is over its limit")
 
-// Delta returns the chunks that are reachable from want and not from have,
-// and perhaps a few more, at a cost in proportion to the difference. Each wanted
-// root after the first is compared with the one before it. When the chunks come
-// to more than limit bytes it returns nil and false. The caller must not change the bytes.
-func (s *Store) Delta(ctx context.Context, want, have []Hash, limit int) (data [][]byte, complete bool, err error) {
-	known := have
-	for _, root := range want {
-		if slices.Contains(have, root) {
-			known = []Hash{root}
+// Difference is a root or commit, and some that the receiver has by then. For a commit, those are its parents.
+type Difference struct {
+	Want Hash
+	Have []Hash
+}
+
+// Delta returns, children first, the chunks that each difference adds, and perhaps
+// a few more, at a cost in proportion to their number. When they come to more
+// than limit bytes it returns nil and false.
+func (s *Store) Delta(ctx context.Context, limit int, differences ...Difference) (patches []protocol.Patch, complete bool, err error) {
+	included := hash.HashSet{}
+	for _, difference := range differences {
+		if slices.Contains(difference.Have, difference.Want) || included.Has(hash.Hash(difference.Want)) {
 			continue
 		}
-		novel, err := s.leastDelta(ctx, root, known, limit)
+		novel, err := s.leastDelta(ctx, difference, included, limit)
 		if errors.Is(err, errDeltaBudget) {
 			return nil, false, nil
 		} else if err != nil {
 			return nil, false, err
 		}
 		for _, chunk := range slices.Backward(novel) {
-			data, limit = append(data, chunk.Data()), limit-chunk.Size()
+			included.Insert(chunk.Hash())
+			patches, limit = append(patches, chunk.patch()), limit-chunk.Size()
 		}
-		known = []Hash{root}
 	}
-	return data, true, nil
+	return patches, true, nil
 }
 
 // leastDelta compares with one root at a time. In a descent of all at once, a
 // node that want shares with one root would leave its version in another with
 // nothing to cancel against, and every child of that would be read.
-func (s *Store) leastDelta(ctx context.Context, want Hash, have []Hash, limit int) (delta []chunks.Chunk, err error) {
-	if slices.Contains(have, want) {
-		return nil, nil
-	}
-	if len(have) == 0 {
-		return s.rootDelta(ctx, want, nil, limit)
-	}
-	for _, root := range have {
-		novel, err := s.rootDelta(ctx, want, []Hash{root}, limit)
+func (s *Store) leastDelta(ctx context.Context, difference Difference, included hash.HashSet, limit int) (delta []novelChunk, err error) {
+	for i := range max(1, len(difference.Have)) {
+		d := descent{chunks: s.chunks, sides: map[hash.Hash]deltaSides{}, included: included}
+		novel, err := d.run(ctx, difference, i, limit)
 		switch {
 		case errors.Is(err, errDeltaBudget):
 		case err != nil:
@@ -63,11 +64,7 @@ func (s *Store) leastDelta(ctx context.Context, want Hash, have []Hash, limit in
 		case delta == nil:
 			delta = novel
 		default:
-			lacking := hash.HashSet{}
-			for _, chunk := range novel {
-				lacking.Insert(chunk.Hash())
-			}
-			delta = slices.DeleteFunc(delta, func(chunk chunks.Chunk) bool { return !lacking.Has(chunk.Hash()) })
+			delta = slices.DeleteFunc(delta, func(chunk novelChunk) bool { return d.sides[chunk.Hash()] != sideWanted })
 		}
 	}
 	if delta == nil {
@@ -76,42 +73,80 @@ func (s *Store) leastDelta(ctx context.Context, want Hash, have []Hash, limit in
 	return delta, nil
 }
 
-// rootDelta descends both sides in step, highest chunks first, and drops each
+// descent goes down both sides in step, highest chunks first, and drops each
 // subtree as soon as both are seen to share it.
-func (s *Store) rootDelta(ctx context.Context, want Hash, have []Hash, limit int) (delta []chunks.Chunk, err error) {
+type descent struct {
+	chunks   *guardedChunks
+	sides    map[hash.Hash]deltaSides
+	included hash.HashSet
+}
+
+// run compares the wanted hash with one of those that are had.
+func (d *descent) run(ctx context.Context, difference Difference, with, limit int) (delta []novelChunk, err error) {
 	budget := min(limit, math.MaxInt-deltaSlack) + deltaSlack
-	wanted, had := deltaSide{side: sideWanted, budget: budget}, deltaSide{side: sideHad, budget: budget, unread: make([]hash.Hash, 0, 256)}
-	sides := make(map[hash.Hash]deltaSides, 400)
-	wanted.reach(sides, hash.Hash(want))
-	for _, root := range have {
-		had.reach(sides, hash.Hash(root))
+	wanted, had := frontier{side: sideWanted, budget: budget}, frontier{side: sideHad, budget: budget}
+	for i, address := range doltAddresses(difference.Have) {
+		if d.sides[address] = sideHad; i == with {
+			had.unread = append(had.unread, address)
+		}
 	}
-	for {
-		if err := wanted.load(ctx, s.chunks, sides); err != nil {
+	d.reach(&wanted, hash.Hash(difference.Want))
+	for top := true; ; top = false {
+		if err := d.load(ctx, &wanted); err != nil {
 			return nil, err
 		}
 		if len(wanted.open) == 0 {
 			return delta, nil
 		}
 		// Knowing less of the other side only makes the result larger.
-		if err := had.load(ctx, s.chunks, sides); err != nil && !errors.Is(err, errDeltaBudget) {
+		if err := d.load(ctx, &had); err != nil && !errors.Is(err, errDeltaBudget) {
 			return nil, err
+		}
+		if !top {
+			// A commit's ancestors would lead through all of history.
+			had.take(commitRank)
 		}
 		rank := max(wanted.topRank(), had.topRank())
-		if _, err := had.descend(sides, rank); err != nil {
-			return nil, err
-		}
-		novel, err := wanted.descend(sides, rank)
-		if err != nil {
-			return nil, err
-		}
+		old, novel := had.take(rank), wanted.take(rank)
 		for _, chunk := range novel {
 			if limit -= chunk.Size(); limit < 0 {
 				return nil, errDeltaBudget
 			}
 		}
-		delta = append(delta, novel...)
+		oldRefs, err := refsOf(old)
+		if err != nil {
+			return nil, err
+		}
+		newRefs, err := refsOf(novel)
+		if err != nil {
+			return nil, err
+		}
+		oldRefs, newRefs = withoutCommonEnds(oldRefs, newRefs)
+		d.reach(&had, oldRefs...)
+		d.reach(&wanted, newRefs...)
+		delta = append(delta, pairUp(novel, old)...)
 	}
+}
+
+func refsOf(parents []chunks.Chunk) (refs []hash.Hash, err error) {
+	for _, chunk := range parents {
+		refs = slices.Grow(refs, chunk.Size()/hash.ByteLen/2)
+		if err := eachRef(chunk, func(ref hash.Hash) { refs = append(refs, ref) }); err != nil {
+			return nil, err
+		}
+	}
+	return refs, nil
+}
+
+// withoutCommonEnds spares the descent most of the 200 children that two versions of a node share.
+func withoutCommonEnds(a, b []hash.Hash) (_, _ []hash.Hash) {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
 }
 
 // deltaSides says from which sides a chunk has been reached.
@@ -122,8 +157,8 @@ const (
 	sideHad
 )
 
-// deltaSide is the frontier of the descent on one side.
-type deltaSide struct {
+// frontier is how far the descent has come on one side.
+type frontier struct {
 	side   deltaSides
 	budget int
 	unread []hash.Hash
@@ -135,27 +170,31 @@ type rankedChunk struct {
 	rank int
 }
 
-func (d *deltaSide) reach(sides map[hash.Hash]deltaSides, address hash.Hash) {
-	before := sides[address]
-	sides[address] = before | d.side
-	if before == 0 {
-		d.unread = append(d.unread, address)
+func (d *descent) reach(f *frontier, addresses ...hash.Hash) {
+	for _, address := range addresses {
+		before := d.sides[address]
+		if f.side == sideWanted && d.included.Has(address) {
+			before |= sideHad
+		}
+		if d.sides[address] = before | f.side; before == 0 {
+			f.unread = append(f.unread, address)
+		}
 	}
 }
 
 // load drops what both sides share from the frontier, and reads the rest.
-func (d *deltaSide) load(ctx context.Context, from *guardedChunks, sides map[hash.Hash]deltaSides) error {
-	d.open = slices.DeleteFunc(d.open, func(c rankedChunk) bool { return sides[c.Hash()] != d.side })
-	unread := d.unread
-	d.unread = d.unread[:0]
+func (d *descent) load(ctx context.Context, f *frontier) error {
+	f.open = slices.DeleteFunc(f.open, func(c rankedChunk) bool { return d.sides[c.Hash()] != f.side })
+	unread := f.unread
+	f.unread = f.unread[:0]
 	for _, address := range unread {
-		if sides[address] != d.side {
+		if d.sides[address] != f.side {
 			continue
 		}
-		if d.budget < 0 {
+		if f.budget < 0 {
 			return errDeltaBudget
 		}
-		chunk, err := from.Get(ctx, address)
+		chunk, err := d.chunks.Get(ctx, address)
 		if err != nil {
 			return err
 		}
@@ -166,51 +205,50 @@ func (d *deltaSide) load(ctx context.Context, from *guardedChunks, sides map[has
 		if err != nil {
 			return err
 		}
-		d.budget -= chunk.Size()
-		d.open = append(d.open, rankedChunk{chunk, rank})
+		f.budget -= chunk.Size()
+		f.open = append(f.open, rankedChunk{chunk, rank})
 	}
 	return nil
 }
 
-func (d *deltaSide) topRank() (rank int) {
-	for _, chunk := range d.open {
+func (f *frontier) topRank() (rank int) {
+	for _, chunk := range f.open {
 		rank = max(rank, chunk.rank)
 	}
 	return rank
 }
 
-// descend replaces the frontier's chunks of one rank by their children, and returns them.
-func (d *deltaSide) descend(sides map[hash.Hash]deltaSides, rank int) (passed []chunks.Chunk, err error) {
-	lower := d.open[:0]
-	for _, chunk := range d.open {
-		if chunk.rank != rank {
-			lower = append(lower, chunk)
-			continue
+// take removes and returns the open chunks of one rank.
+func (f *frontier) take(rank int) (taken []chunks.Chunk) {
+	f.open = slices.DeleteFunc(f.open, func(chunk rankedChunk) bool {
+		if chunk.rank == rank {
+			taken = append(taken, chunk.Chunk)
 		}
-		if err := eachRef(chunk.Chunk, func(ref hash.Hash) { d.reach(sides, ref) }); err != nil {
-			return nil, err
-		}
-		passed = append(passed, chunk.Chunk)
-	}
-	d.open = lower
-	return passed, nil
+		return chunk.rank == rank
+	})
+	return taken
 }
+
+const (
+	// ranksPerTier leaves room for the levels of any tree.
+	ranksPerTier = 256
+	commitRank   = 7 * ranksPerTier
+)
 
 // chunkRank orders chunks so that, within a root, each ranks above all that it refers to.
 func chunkRank(data []byte) (int, error) {
-	const levels = 256
 	var tier int
 	switch serial.GetFileID(data) {
 	case serial.CommitFileID:
-		return 7 * levels, nil
+		return commitRank, nil
 	case serial.CommitClosureFileID:
 		tier = 6
 	case serial.RootValueFileID:
-		return 5 * levels, nil
+		return 5 * ranksPerTier, nil
 	case serial.AddressMapFileID:
 		tier = 4
 	case serial.TableFileID:
-		return 3 * levels, nil
+		return 3 * ranksPerTier, nil
 	case serial.ProllyTreeNodeFileID, serial.VectorIndexNodeFileID, serial.MergeArtifactsFileID:
 		tier = 2
 	case serial.BlobFileID:
@@ -222,5 +260,5 @@ func chunkRank(data []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return tier*levels + node.Level(), nil
+	return tier*ranksPerTier + node.Level(), nil
 }

@@ -43,6 +43,8 @@ type guardedChunks struct {
 	unsaved unsavedChunks
 }
 
+var errMalformedChunk = errors.New("the chunk was not stored")
+
 var _ chunks.ChunkStore = (*guardedChunks)(nil)
 
 func guardChunks(folder *folder, disk *nbs.GenerationalNBS) *guardedChunks {
@@ -91,7 +93,7 @@ func (g *guardedChunks) admit(ctx context.Context, disk *nbs.GenerationalNBS, ch
 	}
 	refs, err := g.present.unknownRefs(chunk)
 	if err != nil {
-		return err
+		return errors.Join(errMalformedChunk, err)
 	}
 	absent, err := g.absentFrom(ctx, disk, refs)
 	if err != nil {

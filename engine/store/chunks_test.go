@@ -9,8 +9,10 @@ import (
 	"github.com/dolthub/dolt/go/store/hash"
 	"github.com/dolthub/dolt/go/store/prolly/message"
 	"github.com/dolthub/dolt/go/store/types"
+	"github.com/klauspost/compress/s2"
 	"github.com/stretchr/testify/require"
 
+	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/store"
 )
 
@@ -41,7 +43,6 @@ func TestDeltaIsTheDifference(t *testing.T) {
 			exact.Remove(address)
 		}
 		require.Len(t, data, len(exact), "round %d", round)
-		random.Shuffle(len(data), func(i, j int) { data[i], data[j] = data[j], data[i] })
 		require.True(t, to.put(data, root), "round %d", round)
 		base = root
 	}
@@ -49,45 +50,76 @@ func TestDeltaIsTheDifference(t *testing.T) {
 	to.requireWhole(base)
 }
 
-func TestDeltaOfSeveralRoots(t *testing.T) {
+func TestDeltaSendsAChunkOnce(t *testing.T) {
 	s := newShelf(t)
 	shared := s.fill(50_000)
 	base := s.rename(shared, 1, "first")
 	root := s.rename(base, 40_000, "second")
-	for have, want := range map[store.Hash][][]byte{
-		root:   s.delta(base, root),
-		base:   s.delta(root, base),
-		shared: slices.Concat(s.delta(base, shared), s.delta(root, base)),
-	} {
-		data, _, err := s.Delta(t.Context(), []store.Hash{base, root}, []store.Hash{have}, 1<<30)
-		require.NoError(t, err)
-		require.ElementsMatch(t, want, data)
-	}
+	data, _, err := s.Delta(t.Context(), 1<<30,
+		store.Difference{Want: base, Have: []store.Hash{shared}},
+		store.Difference{Want: root, Have: []store.Hash{shared}},
+		store.Difference{Want: root, Have: []store.Hash{base}})
+	require.NoError(t, err)
+	require.Len(t, data, len(s.delta(base, shared))+len(s.delta(root, base)))
 }
 
-func TestDeltaOfACommit(t *testing.T) {
+func TestDeltaLeavesOutWhatAnyRootHas(t *testing.T) {
+	from, to := newShelf(t), newShelf(t)
+	shared := from.fill(50_000)
+	left, right := from.rename(shared, 1, "left"), from.rename(shared, 40_000, "right")
+	both := from.rename(left, 40_000, "right")
+	for _, root := range []store.Hash{left, right} {
+		require.True(t, to.put(from.delta(root, from.EmptyRoot()), root))
+	}
+	data, _, err := from.Delta(t.Context(), 1<<30, store.Difference{Want: both, Have: []store.Hash{left, right}})
+	require.NoError(t, err)
+	require.Less(t, len(data), len(from.delta(both, left)))
+	require.True(t, to.put(data, both))
+}
+
+func TestAnEditThatKeepsItsLengthTravelsInFewBytes(t *testing.T) {
+	s := newShelf(t)
+	base := s.rename(s.fill(50_000), 20_000, "before")
+	require.Less(t, len(protocol.Encode(s.delta(s.rename(base, 20_000, "behind"), base))), 600)
+}
+
+func TestDeltaOfCommits(t *testing.T) {
 	from, to := newShelf(t), newShelf(t)
 	hashes := from.history(from.fill(5000), 5000, 300)
-	parent, tip := hashes[len(hashes)-3], hashes[len(hashes)-1]
-	require.True(t, to.put(from.delta(parent, from.EmptyRoot()), parent))
-	data := from.delta(tip, parent)
-	require.Less(t, len(data), 10)
-	require.True(t, to.put(data, tip))
+	last := len(hashes) - 1
+	require.NoError(t, to.fetch(swarmOf(serving(from)), hashes[last-4]))
+	data, _, err := from.Delta(t.Context(), 1<<30,
+		store.Difference{Want: hashes[last-2], Have: []store.Hash{hashes[last-4]}},
+		store.Difference{Want: hashes[last], Have: []store.Hash{hashes[last-2]}})
+	require.NoError(t, err)
+	require.Less(t, len(data), 20)
+	require.True(t, to.put(data, hashes[last]))
 }
 
 func TestDeltaStopsAtItsLimit(t *testing.T) {
 	s := newShelf(t)
 	root := s.fill(5000)
-	size := len(slices.Concat(s.delta(root, s.EmptyRoot())...))
+	size := 0
+	for _, patch := range s.delta(root, s.EmptyRoot()) {
+		size += len(unpacked(t, patch))
+	}
 	for limit, want := range map[int]bool{size: true, size - 1: false, 0: false} {
-		data, complete, err := s.Delta(t.Context(), []store.Hash{root}, nil, limit)
+		data, complete, err := s.Delta(t.Context(), limit, store.Difference{Want: root})
 		require.NoError(t, err)
 		require.Equal(t, want, complete)
 		require.Equal(t, want, data != nil)
 	}
-	_, _, err := s.Delta(t.Context(), []store.Hash{{1}}, nil, size)
+	_, _, err := s.Delta(t.Context(), size, store.Difference{Want: store.Hash{1}})
 	require.ErrorIs(t, err, store.ErrMissingChunk)
 }
+
+func unpacked(t *testing.T, patch protocol.Patch) []byte {
+	data, err := s2.Decode(nil, patch.Data)
+	require.NoError(t, err)
+	return data
+}
+
+func packed(data []byte) protocol.Patch { return protocol.Patch{Data: s2.Encode(nil, data)} }
 
 func TestBadPutCostsNobodyElseTheirChunks(t *testing.T) {
 	from, to := newShelf(t), newShelf(t)
@@ -96,16 +128,20 @@ func TestBadPutCostsNobodyElseTheirChunks(t *testing.T) {
 	data := from.delta(root, from.EmptyRoot())
 	random := rand.New(rand.NewPCG(5, 6))
 
-	require.False(t, to.put([][]byte{nil, {}, {27}, shelfNoise(1, 100)}, root))
+	require.False(t, to.put([]protocol.Patch{
+		{}, {Data: shelfNoise(1, 100)}, {Data: []byte{0xff, 0xff, 0xff, 0xff, 0x0f}}, {Data: data[0].Data, Like: store.Hash{1}}, {Data: data[0].Data, Like: unsaved},
+		packed(nil), packed([]byte{27}), packed(shelfNoise(1, 100)),
+	}, root))
+	lacking := slices.IndexFunc(data, func(patch protocol.Patch) bool { return !to.has(store.Hash(hash.Of(unpacked(t, patch)))) })
 	for range 300 {
 		mangled := slices.Clone(data)
-		mangled[0] = shelfNoise(2, 50)
-		i := 1 + random.IntN(len(data)-1)
-		mangled[i] = slices.Clone(data[i][:1+random.IntN(len(data[i]))])
-		mangled[i][random.IntN(min(len(mangled[i]), 80))] ^= byte(1 + random.IntN(255))
-		if !to.has(store.Hash(hash.Of(data[0]))) {
-			require.False(t, to.put(mangled, root))
-		}
+		mangled[lacking] = packed(shelfNoise(2, 50))
+		i := random.IntN(len(data))
+		chunk := unpacked(t, data[i])
+		chunk = chunk[:1+random.IntN(len(chunk))]
+		chunk[random.IntN(min(len(chunk), 80))] ^= byte(1 + random.IntN(255))
+		mangled[i] = packed(chunk)
+		require.False(t, to.put(mangled, root))
 	}
 	to.keep(unsaved)
 	to.afterCrash().requireWhole(unsaved)

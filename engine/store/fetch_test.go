@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/dolthub/dolt/go/store/chunks"
-	"github.com/dolthub/dolt/go/store/hash"
 	"github.com/dolthub/dolt/go/store/nbs"
 	"github.com/stretchr/testify/require"
 
@@ -132,7 +131,7 @@ func TestFetchCostsWhatIsMissingInFewRoundTrips(t *testing.T) {
 	require.LessOrEqual(t, provider.roundTrips.Load(), int64(6))
 	require.NoError(t, to.fetch(swarm, hashes...))
 	require.EqualValues(t, 3, provider.opened.Load())
-	require.Equal(t, store.SwarmStats{}, swarm.Stats())
+	require.Zero(t, swarm.Stats().Retries+swarm.Stats().Exhausted)
 
 	to.keep(hashes...)
 	require.Empty(t, to.tableFiles())
@@ -160,7 +159,8 @@ func TestFetchMovesOnFromABadProvider(t *testing.T) {
 			swarm.SetPatience(2 * time.Second)
 			require.NoError(t, to.fetch(swarm, root))
 			to.requireWhole(root)
-			require.Equal(t, store.SwarmStats{Retries: 1}, swarm.Stats())
+			require.EqualValues(t, 1, swarm.Stats().Retries)
+			require.Zero(t, swarm.Stats().Exhausted)
 			require.Less(t, good.sent.Load(), int64(3<<19), "it starts where the other stopped")
 
 			require.NoError(t, to.fetch(swarm, from.rename(root, 1, name)))
@@ -185,9 +185,9 @@ func TestSwarmCachesChunks(t *testing.T) {
 	root, provider := from.fill(10), serving(from)
 	swarm := swarmOf(provider)
 	for range 2 {
-		data, err := swarm.Get(t.Context(), provider.device, root)
-		require.NoError(t, err)
-		require.Equal(t, hash.Hash(root), hash.Of(data))
+		to := newShelf(t)
+		require.NoError(t, to.fetch(swarm, root))
+		to.requireWhole(root)
 	}
 	require.EqualValues(t, 1, provider.opened.Load())
 }

@@ -21,12 +21,18 @@ const (
 )
 
 // Pin keeps from GC, until release is called, the given hashes and every chunk
-// that is written meanwhile. A transaction pins the root that it starts on.
+// that is written meanwhile. A statement that writes pins the root that it starts on.
 //
 // Short work needs no pin: whatever a method of the store wrote, was given or
 // returned is safe for the next 30 seconds.
 func (s *Store) Pin(hashes ...Hash) (release func()) {
-	return s.chunks.inUse.pin(doltAddresses(hashes))
+	return s.chunks.inUse.pin(&usagePin{since: time.Now(), addresses: doltAddresses(hashes)})
+}
+
+// Hold keeps only the given hashes from GC, until release is called. Unlike a
+// pin, it may last for days without keeping GC from its work.
+func (s *Store) Hold(hashes ...Hash) (release func()) {
+	return s.chunks.inUse.pin(&usagePin{addresses: doltAddresses(hashes)})
 }
 
 // usage records the chunks that may be in use though no ref reaches them.
@@ -43,6 +49,7 @@ type usage struct {
 }
 
 type usagePin struct {
+	// since is zero for a hold.
 	since     time.Time
 	addresses []hash.Hash
 }
@@ -54,12 +61,11 @@ type usagePeriod struct {
 
 func newUsage() *usage { return &usage{grace: usageGrace, pins: map[*usagePin]struct{}{}} }
 
-func (u *usage) pin(addresses []hash.Hash) (release func()) {
-	pin := &usagePin{since: time.Now(), addresses: addresses}
+func (u *usage) pin(pin *usagePin) (release func()) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.pins[pin] = struct{}{}
-	u.tellCollector(addresses...)
+	u.tellCollector(pin.addresses...)
 	return func() {
 		u.mu.Lock()
 		defer u.mu.Unlock()
@@ -113,7 +119,7 @@ func (u *usage) beginPeriod(now time.Time) {
 // horizon is the time from which on all that was noted must be kept.
 func (u *usage) horizon(now time.Time) time.Time {
 	for pin := range u.pins {
-		if pin.since.Before(now) {
+		if !pin.since.IsZero() && pin.since.Before(now) {
 			now = pin.since
 		}
 	}

@@ -186,14 +186,14 @@ func (s *shelf) history(base store.Hash, rows, events int) (hashes []store.Hash)
 	return hashes
 }
 
-func (s *shelf) delta(want, have store.Hash) [][]byte {
-	data, complete, err := s.Delta(s.ctx, []store.Hash{want}, []store.Hash{have}, 1<<30)
+func (s *shelf) delta(want, have store.Hash) []protocol.Patch {
+	data, complete, err := s.Delta(s.ctx, 1<<30, store.Difference{Want: want, Have: []store.Hash{have}})
 	require.NoError(s.t, err)
 	require.True(s.t, complete)
 	return data
 }
 
-func (s *shelf) put(data [][]byte, root store.Hash) bool {
+func (s *shelf) put(data []protocol.Patch, root store.Hash) bool {
 	complete, err := s.Put(s.ctx, data, []store.Hash{root})
 	require.NoError(s.t, err)
 	return complete

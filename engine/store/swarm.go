@@ -34,9 +34,9 @@ const (
 // It checks every chunk against its hash, and moves on from a provider that
 // lacks a chunk, fails, stalls or lies. It is safe for concurrent use.
 type SwarmChunkStore struct {
-	picker             func(prefer protocol.DeviceID) []transport.Provider
-	patience           time.Duration
-	retries, exhausted atomic.Uint64
+	picker                       func(prefer protocol.DeviceID) []transport.Provider
+	patience                     time.Duration
+	retries, exhausted, received atomic.Uint64
 
 	mu          sync.Mutex
 	cache       *simplelru.LRU[hash.Hash, nbs.CompressedChunk]
@@ -44,12 +44,14 @@ type SwarmChunkStore struct {
 	failedAt    map[protocol.DeviceID]time.Time
 }
 
-// SwarmStats counts a SwarmChunkStore's troubles.
+// SwarmStats counts a SwarmChunkStore's work.
 type SwarmStats struct {
 	// Retries counts the times that a request was put to another provider, or to one again.
 	Retries uint64
 	// Exhausted counts the requests that ran out of providers.
 	Exhausted uint64
+	// Received counts the bytes of the chunks that have arrived.
+	Received uint64
 }
 
 // NewSwarmChunkStore returns a store that reads from the providers that picker lists, best first.
@@ -64,18 +66,7 @@ func NewSwarmChunkStore(picker func(prefer protocol.DeviceID) []transport.Provid
 
 // Stats returns the counts so far.
 func (s *SwarmChunkStore) Stats() SwarmStats {
-	return SwarmStats{Retries: s.retries.Load(), Exhausted: s.exhausted.Load()}
-}
-
-// Get returns one chunk's bytes.
-func (s *SwarmChunkStore) Get(ctx context.Context, prefer protocol.DeviceID, address Hash) (data []byte, err error) {
-	session := s.newSession(prefer, nil)
-	defer session.hangUp()
-	err = session.get(ctx, []hash.Hash{hash.Hash(address)}, func(_ nbs.CompressedChunk, chunk chunks.Chunk) error {
-		data = chunk.Data()
-		return nil
-	})
-	return data, err
+	return SwarmStats{Retries: s.retries.Load(), Exhausted: s.exhausted.Load(), Received: s.received.Load()}
 }
 
 func (s *SwarmChunkStore) cached(address hash.Hash) (nbs.CompressedChunk, bool) {

@@ -188,6 +188,7 @@ func (s *swarmSession) accept(address hash.Hash, data []byte, receive chunkRecei
 		return err
 	}
 	s.received += int64(len(data))
+	s.swarm.received.Add(uint64(len(data)))
 	s.swarm.remember(packed)
 	return receive(packed, chunk)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/dolthub/dolt/go/store/hash"
 	"github.com/dolthub/dolt/go/store/prolly"
 	"github.com/dolthub/dolt/go/store/val"
+
+	"github.com/doltswarm/doltswarm/engine/store/patch"
 )
 
 // maxPendingRows bounds the edits that a table holds in memory. It keeps each
@@ -37,6 +39,8 @@ type contents struct {
 	edits   *prolly.MutableMap
 	entries map[*index]prolly.MutableMapInterface
 	pending int
+	// sole is the only edit to the rows, if there is just one and it cannot be undone.
+	sole *entry
 }
 
 func (db *database) newTable(name string, stored *doltdb.Table, address hash.Hash) *table {
@@ -130,6 +134,9 @@ func (t *table) replace(before, after *row) {
 	var value val.Tuple
 	if after != nil {
 		value = t.valueOf(after)
+	}
+	if t.sole = nil; !t.edits.HasEdits() && t.journal == nil {
+		t.sole = &entry{key, value}
 	}
 	t.set(t.edits, key, value)
 	t.reindex(t.indexes, key, before, after)
@@ -283,6 +290,13 @@ func (t *table) flush() {
 		}
 		stored = must(stored.SetIndexSet(t.ctx, set))
 	}
-	stored = must(stored.UpdateRows(t.ctx, durable.IndexFromProllyMap(must(t.edits.Map(t.ctx)))))
+	stored = must(stored.UpdateRows(t.ctx, durable.IndexFromProllyMap(must(t.editedRows()))))
 	t.load(stored, must(stored.HashOf()))
+}
+
+func (t *table) editedRows() (prolly.Map, error) {
+	if t.sole != nil {
+		return patch.Replace(t.ctx, t.saved, t.sole.key, t.sole.value)
+	}
+	return t.edits.Map(t.ctx)
 }
