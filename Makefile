@@ -18,6 +18,7 @@ export BROWSERHOST := $(CURDIR)/build/tools/browserhost
 VERSION := $(shell scripts/version.sh)
 SEEDS ?= 1000
 SOAK ?= 30m
+FUZZTIME ?= 5m
 
 # Not ./..., since some npm packages ship Go files.
 PACKAGES := . ./app/... ./engine/... ./internal/...
@@ -51,6 +52,9 @@ needs.test-window := go node browser
 needs.test-specs := node
 needs.test := $(needs.test-go) $(needs.test-window)
 needs.test-embedding := go
+needs.test-docs := go testing
+needs.cross := go
+needs.fuzz := go
 needs.seeds := go
 needs.soak := go testing
 needs.race := go testing
@@ -63,7 +67,7 @@ needs.icons := icons
 needs.setup := $(needs.test) $(needs.lint) $(needs.bench) $(needs.package)
 
 .PHONY: help run build doltswarm ddolt browserhost frontend test test-go test-window test-specs test-embedding \
-	seeds soak race lint bench screenshots package package-test icons setup tools clean
+	test-docs cross fuzz seeds soak race lint bench screenshots package package-test icons setup tools clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -105,6 +109,15 @@ test-specs: $(SPEC_MODULES) ## The Quint model's checks
 test-embedding: | tools ## Build and run a separate Go module that imports engine
 	scripts/test-embedding.sh
 
+test-docs: ddolt ## Run the examples in the README, the docs and ddolt's help
+	$(GO_TEST) ./docs $(ARGS)
+
+cross: | tools ## Type-check both programs for macOS, Windows and Linux on Arm
+	go run ./internal/crosscheck $(DESKTOP_TAGS) darwin/arm64 windows/amd64 linux/arm64
+
+fuzz: | tools ## Run each fuzz test (FUZZTIME=5m)
+	scripts/fuzz.sh $(FUZZTIME)
+
 seeds: | tools ## Simulate the protocol under faults (SEEDS=1000)
 	$(GO_TEST) -timeout 0 ./engine/core/sim -run TestSeeds -v -seeds $(SEEDS) $(ARGS)
 
@@ -115,9 +128,9 @@ race: ddolt ## Go tests under the race detector; the first run rebuilds Dolt
 	$(GO_TEST) -race -timeout 60m ./app/... ./engine/... ./internal/... $(ARGS)
 
 lint: $(GOLANGCI) $(WINDOW_MODULES) ## go vet, golangci-lint, ESLint, tsc and ShellCheck
-	go vet $(PACKAGES)
+	go vet $(PACKAGES) ./docs
 	go vet -tags $(DESKTOP_TAGS) . ./app/desktop
-	$(GOLANGCI) run $(PACKAGES)
+	$(GOLANGCI) run $(PACKAGES) ./docs
 	cd frontend && npm run lint && npm run typecheck
 	frontend/node_modules/.bin/eslint --max-warnings 0 --config scripts/eslint.config.mjs engine scripts
 	shellcheck --external-sources --check-sourced .ci/run scripts/*.sh scripts/package/*.sh

@@ -33,6 +33,7 @@ for need in "$@"; do
       ;;
     gtk) want_on_linux libwebkit2gtk-4.1-dev pkg-config --exists webkit2gtk-4.1 gtk+-3.0 ;;
     testing)
+      want jq command -v jq
       want mariadb-client command -v mariadb-dump
       want_on_linux iproute2 command -v ip
       want_on_linux nftables command -v nft

@@ -37,5 +37,5 @@ echo "Installing the package."
 install_inside /doltswarm.deb
 # Before the test's own tools arrive, since they could supply a library that Depends forgot.
 inside --net -- sh -ec 'doltswarm --version; ddolt --version'
-install_inside iproute2 xvfb jq
+install_inside iproute2 xvfb jq systemd
 inside --net -- timeout 10m bash /story.sh

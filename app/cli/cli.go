@@ -4,6 +4,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -50,8 +51,6 @@ func Run(ctx context.Context, args []string, stdio control.Stdio) int {
 func (in *invocation) run(ctx context.Context) int {
 	root := in.rootCommand()
 	root.SetArgs(append([]string{}, in.Args...)) // nil would mean the process's own
-	root.SetOut(in.Out)
-	root.SetErr(in.Err)
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
@@ -77,6 +76,8 @@ func (in *invocation) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetOut(in.Out)
+	root.SetErr(in.Err)
 	bindDir(root.PersistentFlags(), &in.dir)
 	root.SetFlagErrorFunc(usageError)
 	for _, group := range []struct {
@@ -95,8 +96,16 @@ func (in *invocation) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	// Cobra's own two commands come without examples.
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		command.Example = cmp.Or(command.Example, builtInExamples[command.Name()])
+	}
 	return root
 }
+
+var builtInExamples = map[string]string{"help": "  ddolt help import", "completion": "  source <(ddolt completion bash)"}
 
 type runner = func(*cobra.Command, []string) error
 

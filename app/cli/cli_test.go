@@ -297,7 +297,7 @@ func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
 	require.NoError(t, err)
 	for _, command := range (&invocation{}).rootCommand().Commands() {
 		assert.Contains(t, command.Example, "ddolt "+command.Name())
-		assert.Contains(t, string(manual), "`"+command.Name())
+		assert.Regexp(t, "`(ddolt )?"+command.Name(), string(manual))
 	}
 	f := newFolder(t)
 	f.ok("create", "stock")

@@ -4,6 +4,8 @@
 set -euo pipefail
 trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"; tail -n 20 /tmp/*.log' ERR
 
+unit=/usr/lib/systemd/user/ddolt.service
+
 # on HOST COMMAND... runs a command on a host, as the user of the same name.
 on() {
   nsenter --net="/run/netns/$1" setpriv --reuid "$1" --regid "$1" --init-groups \
@@ -34,8 +36,11 @@ add_host() {
   nsenter --net="/run/netns/$1" sh -ec "ip address add $2/24 dev $1; ip link set $1 up; ip link set lo up"
 }
 
+# serve HOST starts what the systemd unit would.
 serve() {
-  on "$1" ddolt serve --name "$1" &>"/tmp/$1.log" &
+  local command
+  read -ra command < <(sed -n 's/^ExecStart=//p' "$unit")
+  on "$1" setpriv --no-new-privs "${command[@]}" &>"/tmp/$1.log" &
   eventually grep -q ^ready "/tmp/$1.log"
 }
 
@@ -44,6 +49,10 @@ cable() { nsenter --net=/run/netns/van ip link set van "$1"; }
 ip link add desk type veth peer name van
 add_host desk 10.77.0.1
 add_host van 10.77.0.2
+
+echo "systemd has no complaint about the unit."
+complaints=$(on desk env XDG_RUNTIME_DIR=/home/desk systemd-analyze --user verify "$unit" 2>&1)
+[[ -z $complaints ]]
 
 echo "Create, import, invite and join."
 serve desk

@@ -6,6 +6,7 @@ import { preference, setPreference } from '../../api/preferences'
 import { dataKey, logKey, queryClient, refresh, useDatabases } from '../../api/queries'
 import type { JobID } from '../../api/types'
 import { confirm, openDialog, prompt } from '../../ui/dialogs'
+import { report } from '../../ui/errors'
 import { runJob, tell } from '../../ui/jobs'
 import type { Screen } from '../../ui/navigation'
 import { count, sentence } from '../../ui/words'
@@ -44,18 +45,28 @@ export function trySample() {
   )
 }
 
+/** Asks for a folder, and only then starts the job and its progress bar. */
+function withFolder(
+  title: string,
+  label: string,
+  failure: string,
+  work: (job: JobID, folder: string) => Promise<void>,
+) {
+  backend.ChooseFolder(title).then((folder) => {
+    if (folder) runJob(label, failure, (job) => work(job, folder))
+  }, report(failure))
+}
+
 export function backUp(db: string) {
-  runJob('Backing up', 'No backup was made', async (job) => {
-    const folder = await backend.ChooseFolder(`Where to back up ${db}`)
-    if (folder) tell(`Backed up to ${await backend.Backup(job, db, folder)}`)
-  })
+  withFolder(`Where to back up ${db}`, 'Backing up', 'No backup was made', async (job, folder) =>
+    tell(`Backed up to ${await backend.Backup(job, db, folder)}`),
+  )
 }
 
 export function restoreBackup() {
-  runJob('Restoring', 'The backup was not restored', async (job) => {
-    const folder = await backend.ChooseFolder('The backup to restore')
-    if (folder) await openDatabase(await backend.RestoreBackup(job, folder))
-  })
+  withFolder('The backup to restore', 'Restoring', 'The backup was not restored', async (job, folder) =>
+    openDatabase(await backend.RestoreBackup(job, folder)),
+  )
 }
 
 /** Another database may take the name, and must not show this one's data. */

@@ -1,0 +1,1 @@
+UPDATE items SET quantity = quantity + 5 WHERE id = 7;
