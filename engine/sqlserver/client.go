@@ -10,6 +10,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/mysql_db"
 
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 )
 
@@ -136,6 +137,7 @@ func (c *client) SetUserVariable(ctx *sql.Context, name string, value any, kind 
 	name = strings.ToLower(strings.TrimPrefix(name, "@")) // SELECT INTO in a procedure leaves it on
 	c.customized, c.derived[name] = true, true
 	c.session.variables.noteAssigned(name)
+	value, kind = functions.Signed(value, kind)
 	return c.BaseSession.SetUserVariable(ctx, name, value, kind)
 }
 

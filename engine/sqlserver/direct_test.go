@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var directSeeds = flag.Int("seeds", 1, "how many random workloads to run both ways")
+var directSeeds = flag.Int("seeds", 2, "how many random workloads to run both ways")
 
 var twinTables = []struct{ name, key, rest string }{
 	{"plain", "id INT PRIMARY KEY", ""},

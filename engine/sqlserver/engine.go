@@ -134,7 +134,7 @@ func (b guardedBuilder) Build(ctx *sql.Context, node sql.Node, row sql.Row) (sql
 	case *plan.HashLookup:
 		hashLoaded(node)
 	}
-	if mended, err := mendStep(node, row); err != nil {
+	if mended, err := mendStep(node); err != nil {
 		return nil, err
 	} else if mended != nil {
 		return sessionOf(ctx).engine.analyzer.ExecBuilder.Build(ctx, mended, row)

@@ -6,12 +6,15 @@ import (
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/planbuilder"
 	"github.com/dolthub/go-mysql-server/sql/rowexec"
+	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 )
 
 // bound is a statement whose names are resolved.
@@ -29,6 +32,11 @@ func bindIn(ctx *sql.Context, catalog sql.Catalog, tree ast.Statement, text stri
 			bindings["v"+strconv.Itoa(i+1)] = value
 		}
 		binder.SetBindings(bindings)
+		for name, value := range binder.BindCtx().Bindings {
+			if constant, ok := value.(*expression.Literal); ok && types.IsUnsigned(constant.Typ) {
+				binder.BindCtx().Bindings[name] = expression.NewLiteral(functions.Signed(constant.Val, constant.Typ))
+			}
+		}
 	}
 	return binder.BindOnly(tree, text, nil)
 }

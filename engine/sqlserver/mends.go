@@ -11,6 +11,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
 	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 )
 
 // definitionFormatter mends SHOW CREATE TABLE, which would give the default of
@@ -24,17 +26,24 @@ func (f definitionFormatter) GenerateCreateTableColumnDefinition(column *sql.Col
 	return f.SchemaFormatter.GenerateCreateTableColumnDefinition(column, fallback, onUpdate, collation)
 }
 
-// mendStep returns what to run in place of a step of a plan, or nil. Outer is the row of a trigger or an enclosing query.
-func mendStep(node sql.Node, outer sql.Row) (sql.Node, error) {
+// mendStep returns what to run in place of a step of a plan, or nil.
+func mendStep(node sql.Node) (sql.Node, error) {
+	switch node.(type) {
+	case *plan.Project, *plan.Filter, *plan.Having, *plan.GroupBy, *plan.Window, *plan.Sort, *plan.TopN, *plan.JoinNode,
+		*plan.Values, *plan.InsertInto, *plan.Update, *plan.UpdateSource, *plan.Set:
+		if mended, same, err := transform.OneNodeExpressions(node, functions.MendOperator); err != nil || same == transform.NewTree {
+			return mended, err
+		}
+	}
 	switch node := node.(type) {
 	case *plan.Update:
-		if len(outer) == 0 && !node.Ignore {
-			if mended, err := compareJoinedBytes(node); mended != nil || err != nil {
-				return mended, err
-			}
+		if mended, err := compareJoinedBytes(node); mended != nil || err != nil {
+			return mended, err
 		}
 		return compareBytes(node), nil
 	case bytewiseTarget:
+		return node.Node, nil
+	case bytewiseJoin:
 		return node.Node, nil
 	case *plan.TopN:
 		return sortWhole(node), nil
@@ -92,79 +101,3 @@ func (t loadingType) Convert(ctx context.Context, value any) (any, sql.ConvertIn
 	}
 	return t.valueType.Convert(ctx, value)
 }
-
-// compareJoinedBytes does for an UPDATE with a join what compareBytes does for others, by retyping the join's columns.
-func compareJoinedBytes(node sql.Node) (sql.Node, error) {
-	children := slices.Clone(node.Children())
-	join, isJoin := node.(*plan.UpdateJoin)
-	if !isJoin {
-		if len(children) == 0 {
-			return nil, nil
-		}
-		var err error
-		if children[0], err = compareJoinedBytes(children[0]); children[0] == nil || err != nil {
-			return nil, err
-		}
-		return node.WithChildren(children...)
-	}
-	source, ok := join.Child.(*plan.UpdateSource)
-	if !ok || !slices.ContainsFunc(source.Child.Schema(), comparesLoosely) {
-		return nil, nil
-	}
-	var fields []sql.Expression
-	for i, column := range source.Child.Schema() {
-		kind := column.Type
-		if comparesLoosely(column) {
-			kind = types.LongText
-		}
-		fields = append(fields, expression.NewGetFieldWithTable(i, 0, kind, column.DatabaseSource, column.Source, column.Name, column.Nullable))
-	}
-	retyped, err := source.WithChildren(plan.NewProject(fields, source.Child))
-	if err != nil {
-		return nil, err
-	}
-	return join.WithChildren(retyped)
-}
-
-// compareBytes makes an UPDATE tell 'ann' from 'Ann' when it decides whether a
-// row has changed. The engine asks the column's collation, and skips the row.
-// It returns nil when there is nothing to mend.
-func compareBytes(update *plan.Update) sql.Node {
-	table, err := plan.GetUpdatable(update.Child)
-	if err != nil || !slices.ContainsFunc(table.Schema(), comparesLoosely) {
-		return nil
-	}
-	if handler, ok := table.(*plan.ForeignKeyHandler); ok {
-		counting := *handler // the count of changed rows goes by its schema
-		counting.Sch = bytewise(handler.Sch)
-		table = &counting
-	}
-	mended := *update
-	mended.Child = bytewiseTarget{update.Child, table, bytewise(table.Schema())}
-	return &mended
-}
-
-func bytewise(columns sql.Schema) sql.Schema {
-	columns = columns.Copy()
-	for _, column := range columns {
-		if comparesLoosely(column) {
-			column.Type = types.LongText
-		}
-	}
-	return columns
-}
-
-func comparesLoosely(column *sql.Column) bool {
-	text, ok := column.Type.(sql.StringType)
-	return ok && text.Collation() != sql.Collation_Default && text.Collation() != sql.Collation_binary
-}
-
-// bytewiseTarget gives an UPDATE its rows and its table, under a schema that compares text by bytes.
-type bytewiseTarget struct {
-	sql.Node
-	sql.UpdatableTable
-	schema sql.Schema
-}
-
-func (t bytewiseTarget) Schema() sql.Schema { return t.schema }
-func (t bytewiseTarget) String() string     { return t.Node.String() }

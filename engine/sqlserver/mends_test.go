@@ -78,6 +78,9 @@ func TestJoinedUpdateOfCaseAloneIsStored(t *testing.T) {
 	a.do("CREATE TRIGGER noted BEFORE UPDATE ON fix FOR EACH ROW SET @seen = 1")
 	a.sees("UPDATE fix LEFT JOIN t x ON x.id = fix.id SET x.name = UPPER(x.name); SELECT name FROM t ORDER BY id", "ANN|bob")
 	a.fails("UPDATE t JOIN fix USING (id) SET t.name = 'long'", 1105)
+	a.sees("UPDATE IGNORE t JOIN fix USING (id) SET t.name = 'anna'; SELECT name FROM t ORDER BY id", "ann|bob")
+	a.do("CREATE TABLE u (id INT); CREATE TRIGGER copies AFTER INSERT ON u FOR EACH ROW UPDATE t JOIN fix ON fix.id = t.id SET t.name = fix.name WHERE t.id = NEW.id")
+	a.sees("INSERT INTO u VALUES (1); SELECT name FROM t ORDER BY id", "Ann|bob")
 }
 
 func TestLongValuesMatch(t *testing.T) {
@@ -113,6 +116,8 @@ func TestLateErrorReachesTheClient(t *testing.T) {
 	a.do(counters)
 	_, err := a.query("SELECT REPEAT('x', 300000), JSON_EXTRACT(IF(id = 1, '1', '{'), '$') FROM t; DELETE FROM t")
 	require.ErrorContains(t, err, "JSON")
+	_, err = a.query("SELECT REPEAT('x', ?), JSON_EXTRACT(IF(id = 1, '1', '{'), '$') FROM t", 300_000)
+	require.ErrorContains(t, err, "JSON")
 	a.sees("SELECT COUNT(*) FROM t", "2")
 }
 
@@ -132,4 +137,60 @@ func TestAssignmentsOutOfRangeFail(t *testing.T) {
 	}
 	a.sees("SELECT * FROM t", before)
 	a.sees("UPDATE t SET tiny = -64, huge = '18446744073709551615', qty = NULL; SELECT twice, huge, qty FROM t", "-128,18446744073709551615,NULL")
+}
+
+func (u user) answers(cases map[string]string) {
+	for query, want := range cases {
+		got, err := u.query(query)
+		assert.NoError(u.t, err, query)
+		assert.Equal(u.t, want, got, query)
+	}
+}
+
+func TestIntegerArithmeticIsExactOrFails(t *testing.T) {
+	a := newHost(t).connect()
+	a.do(`CREATE TABLE t (id INT PRIMARY KEY, big BIGINT, huge BIGINT UNSIGNED, small TINYINT UNSIGNED);
+		INSERT INTO t VALUES (1, 9223372036854775807, 18446744073709551615, 200);
+		CREATE TABLE g (n BIGINT, twice BIGINT AS (n * 2)); CREATE VIEW v AS SELECT 200 - 250 AS d, big + 1 AS beyond FROM t;
+		CREATE PROCEDURE less(x INT, y INT) SELECT x - y`)
+	for _, text := range []string{
+		"SELECT big + 1 FROM t", "SELECT -big - 2 FROM t", "SELECT big * big AS x FROM t ORDER BY x", "SELECT huge + small FROM t", "SELECT small - huge FROM t",
+		"SELECT huge - 1 FROM t", "SELECT id FROM t WHERE big + 1 < 0", "SELECT MAX(big + id) FROM t", "SELECT (SELECT big + 1)  FROM t", "SELECT beyond FROM v",
+		"SELECT t.id FROM t JOIN t u ON t.big + u.id < 0", "SELECT MAX(big + 1) OVER () FROM t", "UPDATE t SET big = big + 1 WHERE id = 1", "UPDATE t SET big = big + 1",
+		"INSERT INTO g (n) VALUES (9223372036854775807 + 1)", "INSERT INTO g (n) SELECT big FROM t", "SET @x = 9223372036854775807 * 2",
+		"INSERT INTO t (id) VALUES (1) ON DUPLICATE KEY UPDATE big = big + 1",
+	} {
+		_, err := a.ExecContext(t.Context(), text)
+		assert.ErrorContains(t, err, "out of range", text)
+	}
+	a.answers(map[string]string{
+		"SELECT big - 1, huge - small, small * small, id + NULL FROM t": "9223372036854775806,18446744073709551415,40000,NULL",
+		"SELECT 200 - 250, (200 + 200) - 40000, -(200), - 3000000000":   "-50,-39600,-200,-3000000000",
+		"SELECT -small, small - 250 FROM t":                             "-200,-50", "SELECT (id + 1) / 3, 1 / 3 + id * 2 FROM t": "0.6667,2.3333",
+		"CALL less(200, 250)": "-50", "SET @a = 200, @b = 250; SELECT @a - @b": "-50", "SELECT '2020-01-02' - INTERVAL 200 DAY = '2019-06-16'": "1",
+	})
+	a.sees("SELECT ? - ?, -?", "-50,-200", 200, 250, 200)
+}
+
+func TestTextColumnsCountAsNumbers(t *testing.T) {
+	a := newHost(t).connect()
+	a.do("CREATE TABLE t (id INT PRIMARY KEY, s TEXT, v VARCHAR(9)); INSERT INTO t VALUES (1, '12', '12')")
+	for _, form := range []string{"# + 1", "2 * #", "# / 5", "# DIV 5", "# % 5", "# | 1", "-#", "CAST(# AS SIGNED)", "CAST(# AS DECIMAL(5,1))", "# = 12", "# > 5", "# BETWEEN 5 AND 20", "NOT #", "# AND 1", "# IS TRUE", "SUM(#)", "STD(#)"} {
+		a.answers(map[string]string{"SELECT " + strings.ReplaceAll(form, "#", "s") + " FROM t": a.get("SELECT " + strings.ReplaceAll(form, "#", "v") + " FROM t")})
+	}
+	a.sees("UPDATE t SET s = s + 1 WHERE id = 1; SELECT s FROM t", "13")
+}
+
+func TestCountDistinct(t *testing.T) {
+	a := newHost(t).connect()
+	long := strings.Repeat("ab", 50_000)
+	a.do(`CREATE TABLE t (s LONGTEXT, b LONGBLOB, j JSON, loose VARCHAR(3) COLLATE utf8mb4_0900_ai_ci, x VARCHAR(3), y VARCHAR(3));
+		INSERT INTO t VALUES (?, 0xff, JSON_ARRAY(?), 'a', 'a,', 'b'), (?, ?, '[1]', 'A', 'a', ',b'), (?, 0xfe, '[ 1]', NULL, 'a', ',b'), (NULL, NULL, NULL, NULL, NULL, NULL)`, long, long, long, long, long+"c")
+	a.sees("SELECT COUNT(DISTINCT s), COUNT(DISTINCT b), COUNT(DISTINCT j), COUNT(DISTINCT loose), COUNT(DISTINCT x, y) FROM t", "2,3,2,1,2")
+}
+
+func TestTimeCountsAsText(t *testing.T) {
+	a := newHost(t).connect()
+	a.do("CREATE TABLE t (c TIME, s VARCHAR(9)); INSERT INTO t (c) VALUES ('09:30:00'); UPDATE t SET s = c")
+	a.sees("SELECT s, CAST(c AS CHAR), CONCAT(c, '!'), LOCATE('9', c), LEFT(c, 5), c LIKE '09%', HOUR(c) FROM t", "09:30:00,09:30:00,09:30:00!,2,09:30,1,9")
 }

@@ -13,8 +13,9 @@ import (
 
 // rows is a result as database/sql sees it.
 type rows struct {
-	result *result
-	schema sql.Schema
+	result     *result
+	schema     sql.Schema
+	converters []converter
 	// first is read before Query returns, so that an error in it is Query's.
 	first sql.Row
 }
@@ -25,7 +26,10 @@ func queryRows(res *result, err error) (driver.Rows, error) {
 	}
 	r := &rows{result: res}
 	if res.hasRows() {
-		r.schema = res.schema
+		r.schema, r.converters = res.schema, make([]converter, len(res.schema))
+		for i, column := range r.schema {
+			r.converters[i] = converterFor(column.Type)
+		}
 	}
 	if r.first, err = res.next(); err != nil && !errors.Is(err, io.EOF) {
 		return nil, asError(err)
@@ -62,8 +66,8 @@ func (r *rows) read(values []driver.Value) (err error) {
 			return err
 		}
 	}
-	for i, column := range r.schema {
-		if values[i], err = driverValue(r.result.ctx, column.Type, row[i]); err != nil {
+	for i := range r.converters {
+		if values[i], err = r.converters[i].convert(r.result.ctx, row[i]); err != nil {
 			return err
 		}
 	}
@@ -86,7 +90,7 @@ func (r *rows) ColumnTypeDatabaseTypeName(i int) string {
 	return name
 }
 
-func (r *rows) ColumnTypeScanType(i int) reflect.Type { return scanTypeOf(r.schema[i].Type) }
+func (r *rows) ColumnTypeScanType(i int) reflect.Type { return r.converters[i].target }
 
 func (r *rows) ColumnTypeNullable(i int) (nullable, ok bool) { return r.schema[i].Nullable, true }
 

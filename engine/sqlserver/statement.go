@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"unicode"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
@@ -47,8 +48,13 @@ func surveyOf(text string) survey {
 	respell := func(at int, with string) {
 		edited = append(append(edited, text[len(edited):at]...), with...)
 	}
+	var verb script.Token
+	defines := func() bool { return verb.Is("create") || verb.Is("alter") }
 	routine := false
 	for token := range script.Tokens(text) {
+		if verb.Text == "" && unicode.IsLetter(rune(token.Text[0])) {
+			verb = token
+		}
 		switch first := token.Text[0]; {
 		case first == ';' && !routine:
 			found.end = token.End()
@@ -62,8 +68,10 @@ func surveyOf(text string) survey {
 			respell(token.Start, "/*  ")
 		case first == '(':
 			found.redirects = found.redirects || previous.Is("sum") || previous.Is("avg") || previous.Is("convert")
+		case first == '-':
+			found.redirects = found.redirects || !defines() // a design keeps its wording
 		case token.Is("trigger"), token.Is("procedure"), token.Is("event"):
-			routine = true
+			routine = routine || defines()
 		}
 		if previous = token; found.end < len(text) {
 			break

@@ -71,7 +71,7 @@ func typedArgument(ctx *sql.Context, kind sql.Type, value any) (ast.Expr, error)
 	if value == nil {
 		return &ast.NullVal{}, nil
 	}
-	plain, err := driverValue(ctx, kind, value)
+	plain, err := converterFor(kind).convert(ctx, value)
 	if err != nil {
 		return nil, err
 	}
@@ -130,27 +130,36 @@ func scanTypeOf(kind sql.Type) reflect.Type {
 	}
 }
 
-// driverValue converts one of the engine's values to the column's scan type.
-// Values that are not already of that type go through the text that a MySQL
-// client would get, so that both ways in agree.
-func driverValue(ctx *sql.Context, kind sql.Type, value any) (driver.Value, error) {
-	if value == nil {
-		return nil, nil
-	}
-	target := scanTypeOf(kind)
-	switch value := value.(type) {
-	case int32:
-		if target.Kind() == reflect.Int64 {
-			return int64(value), nil
-		}
-	case int64, uint64, float32, float64:
-		if target == reflect.TypeOf(value) {
-			return value, nil
-		}
-	case string:
+// converter turns the engine's values of one type into the column's scan type.
+type converter struct {
+	kind   sql.Type
+	target reflect.Type
+	// native is the Go type of the values that need no converting, if any.
+	native reflect.Type
+}
+
+func converterFor(kind sql.Type) converter {
+	c := converter{kind: kind, target: scanTypeOf(kind)}
+	switch c.target.Kind() {
+	case reflect.Int64, reflect.Uint64, reflect.Float32, reflect.Float64:
+		c.native = c.target
+	default:
 		if types.IsTextOnly(kind) {
-			return value, nil
+			c.native = c.target
 		}
+	}
+	return c
+}
+
+// convert passes values that are not already of the scan type through the text
+// that a MySQL client would get, so that both ways in agree.
+func (c converter) convert(ctx *sql.Context, value any) (driver.Value, error) {
+	if value == nil || reflect.TypeOf(value) == c.native {
+		return value, nil
+	}
+	kind, target := c.kind, c.target
+	if number, ok := value.(int32); ok && target.Kind() == reflect.Int64 {
+		return int64(number), nil
 	}
 	if target == reflect.TypeFor[time.Time]() || types.IsBit(kind) {
 		converted, _, err := kind.Convert(ctx, value)

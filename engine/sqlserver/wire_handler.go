@@ -116,19 +116,26 @@ func (c *wireConn) query(ctx context.Context, st *statement, rest string, send m
 		started = true
 		return send(batch, rest != "")
 	}))
+	if err != nil && started {
+		return "", c.endResultWith(err)
+	}
+	return rest, err
+}
+
+// endResultWith reports an error after rows were sent. The protocol allows that, but the
+// library would hang up. So it is left to end the result, and the socket swaps that packet.
+func (c *wireConn) endResultWith(err error) error {
 	socket, watched := c.conn.Conn.(*watchedSocket)
 	failure, failed := errors.AsType[*Error](asError(err))
-	if !failed || !started || !watched {
-		return rest, err
+	if !failed || !watched {
+		return err
 	}
-	// The protocol lets an error end a result, but the library would hang up.
-	// So it is left to end the result, and the socket swaps that packet.
 	if err := c.conn.FlushBuffer(); err != nil {
-		return "", err
+		return err
 	}
 	packet := binary.LittleEndian.AppendUint16([]byte{mysql.ErrPacket}, uint16(failure.Number))
 	socket.ending = fmt.Appendf(packet, "#%s%.1000s", failure.State, failure.Message)
-	return "", nil
+	return nil
 }
 
 func (c *wireConn) parseOne(text string) (*statement, error) {
@@ -169,7 +176,15 @@ func (h handler) ComStmtExecute(ctx context.Context, conn *mysql.Conn, prepare *
 			return wireError(err)
 		}
 	}
-	return wireError(c.run(ctx, st, args, sender(send)))
+	started := false
+	err = c.run(ctx, st, args, sender(func(batch *sqltypes.Result) error {
+		started = true
+		return send(batch)
+	}))
+	if err != nil && started {
+		err = c.endResultWith(err)
+	}
+	return wireError(err)
 }
 
 func wireArgument(variable *query.BindVariable) (ast.Expr, error) {

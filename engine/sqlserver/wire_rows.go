@@ -11,8 +11,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 )
 
-// batchBytes is how much of a result is gathered before any is sent. A prepared
-// statement can report an error after that only by closing the connection.
+// batchBytes is how much of a result is gathered before any is sent.
 const batchBytes = 256 << 10
 
 // sender returns a function that sends a result in batches.

@@ -14,7 +14,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 )
 
-// Redirect rewrites the calls that the planner would not look up here.
+// Redirect rewrites the calls that the planner would not look up here, and the differences that it would take for unsigned.
 func Redirect(nodes ...ast.SQLNode) {
 	_ = ast.Walk(func(node ast.SQLNode) (bool, error) { // the visitor never fails
 		switch node := node.(type) {
@@ -27,6 +27,17 @@ func Redirect(nodes ...ast.SQLNode) {
 			if _, isCall := node.Expr.(*ast.FuncExpr); !isCall {
 				node.Expr = &ast.FuncExpr{Name: ast.NewColIdent("coalesce"), Exprs: ast.SelectExprs{&ast.AliasedExpr{Expr: node.Expr}}}
 			}
+		case *ast.BinaryExpr:
+			if node.Operator == ast.MinusStr {
+				node.Left, node.Right = signed(node.Left), signed(node.Right)
+			}
+		case *ast.UnaryExpr:
+			// It negates an unsigned value within the value's own width.
+			if _, isColumn := node.Expr.(*ast.ColName); node.Operator == ast.MinusStr && isColumn {
+				node.Expr = plusZero(node.Expr)
+			} else if node.Operator == ast.MinusStr {
+				node.Expr = signed(node.Expr)
+			}
 		case *ast.SetOp:
 			Redirect(node.With) // which Walk leaves out
 		}
@@ -38,6 +49,11 @@ var builtIns = function.NewRegistry()
 
 // These need only a value's size or its column, so loading it would be a waste or an error.
 var leaveUnloaded = []string{"count", "isnull", "length", "octet_length", "values"}
+
+// These take their arguments for text, which the engine cannot make of a TIME.
+var takeText = strings.Fields(`ascii char_length character_length concat concat_ws crc32 find_in_set insert instr lcase left locate lower lpad ltrim
+	md5 mid quote regexp_instr regexp_like regexp_replace regexp_substr repeat replace reverse right rpad rtrim sha sha1 sha2 strcmp
+	substr substring substring_index ucase upper`)
 
 // BuiltIn returns one of the engine's functions, named in lower case. Dolt hands
 // over a long TEXT or BLOB as a reference, which many of them mistake or reject,
@@ -53,18 +69,32 @@ func BuiltIn(name string) (sql.Function, bool) {
 	return sql.FunctionN{Name: name, Fn: func(arguments ...sql.Expression) (sql.Expression, error) {
 		arguments = slices.Clone(arguments)
 		for i, argument := range arguments {
-			switch argument.(type) {
-			case *expression.GetField, *expression.UserVar, *expression.Case, *plan.Subquery:
-				if types.IsTextBlob(argument.Type()) {
-					arguments[i] = &loaded{argument}
-				}
+			if isReference(argument) || (isTime(argument) && slices.Contains(takeText, name)) {
+				arguments[i] = load(argument)
 			}
 		}
 		return found.NewInstance(arguments)
 	}}, true
 }
 
-// loaded is its child with the value in memory. It reads the same, since
+// isReference reports whether an expression may give a reference to a TEXT or BLOB in place of the value.
+func isReference(e sql.Expression) bool {
+	switch e.(type) {
+	case *expression.GetField, *expression.UserVar, *expression.Case, *plan.Subquery:
+		return types.IsTextBlob(e.Type())
+	default:
+		return false
+	}
+}
+
+func isTime(e sql.Expression) bool {
+	_, done := e.(*loaded)
+	return !done && types.IsTimespan(e.Type())
+}
+
+func load(e sql.Expression) sql.Expression { return &loaded{e} }
+
+// loaded is its child with a long value in memory, or a TIME as text. It reads the same, since
 // defaults and checks are stored as text.
 type loaded struct{ sql.Expression }
 
@@ -82,6 +112,9 @@ func (l *loaded) Eval(ctx *sql.Context, row sql.Row) (any, error) {
 	value, err := l.Expression.Eval(ctx, row)
 	if err != nil {
 		return nil, err
+	}
+	if span, ok := value.(types.Timespan); ok {
+		return span.String(), nil
 	}
 	return sql.UnwrapAny(ctx, value)
 }

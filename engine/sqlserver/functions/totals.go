@@ -31,6 +31,9 @@ func Total(name string) (sql.Function, bool) {
 		return nil, false
 	}
 	return sql.Function1{Name: name, Fn: func(argument sql.Expression) sql.Expression {
+		if isReference(argument) {
+			argument = load(argument)
+		}
 		if name == "avg" {
 			return &total{Aggregation: aggregation.NewAvg(argument), average: true}
 		}
