@@ -65,8 +65,7 @@ func (p *backendPeer) widthOperations() operations {
 		"share": asMember, "history": asMember, "attempt": p.attempt,
 		"finalize": func(context.Context, request, *reply) error {
 			return poll(func() (bool, error) {
-				status, err := p.api.Status(databaseName)
-				return status.Tentative == 0, err
+				return !slices.ContainsFunc(p.api.Databases(), func(db app.DatabaseInfo) bool { return db.Status == nil || db.Status.Tentative > 0 }), nil
 			})
 		},
 	}

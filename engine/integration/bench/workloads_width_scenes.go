@@ -125,7 +125,7 @@ func editAndRead(table string) func(attempt) ways {
 		return ways{
 			sql: fmt.Sprintf("UPDATE %s SET n = %s WHERE id = 1;\nSELECT * FROM %[1]s LIMIT %[3]d", table, value, pageSize),
 			window: func(b *api.Backend) (any, error) {
-				_, errEdit := b.Edit(databaseName, grid.EditRequest{Table: table, Force: true, Edits: []grid.Edit{{Kind: grid.Set, Key: grid.Key{new("1")}, Column: "n", Value: &value}}})
+				_, errEdit := b.Edit("", databaseName, grid.EditRequest{Table: table, Force: true, Edits: []grid.Edit{{Kind: grid.Set, Key: grid.Key{new("1")}, Column: "n", Value: &value}}})
 				_, errSchema := b.Schema(databaseName, engine.EventCID{})
 				page, err := b.Rows("", databaseName, grid.RowQuery{Table: table, Limit: pageSize})
 				return page, errors.Join(errEdit, errSchema, err)
@@ -154,7 +154,7 @@ func storingBlob(a attempt) ways {
 	return ways{
 		sql: "INSERT INTO blobs VALUES (" + id + ", " + spelled + ")",
 		window: func(b *api.Backend) (any, error) {
-			return b.Edit(databaseName, grid.EditRequest{Table: "blobs", Edits: []grid.Edit{{Kind: grid.Insert, Values: map[string]cells.Cell{"id": &id, "data": &spelled}}}})
+			return b.Edit("", databaseName, grid.EditRequest{Table: "blobs", Edits: []grid.Edit{{Kind: grid.Insert, Values: map[string]cells.Cell{"id": &id, "data": &spelled}}}})
 		},
 		inGo: func(ctx context.Context, db *app.Database) (any, error) {
 			_, err := db.DB().ExecContext(ctx, "INSERT INTO blobs VALUES (?, ?)", id, data)
