@@ -88,7 +88,7 @@ func (w *Workbook) value(stored storedCell) (cell.Cell, error) {
 	}
 	switch {
 	case stored.Type == "inlineStr":
-		return f.textCell(string(stored.Inline)), nil
+		return f.textCell(stored.Inline), nil
 	case stored.Value == "":
 		return cell.Cell{}, nil
 	}
@@ -126,7 +126,7 @@ func (f format) textCell(text string) cell.Cell {
 }
 
 func (f format) numberCell(stored storedCell, number float64) cell.Cell {
-	if stored.Formula != nil || f.places > 0 {
+	if stored.Formula || f.places > 0 {
 		// A spreadsheet shows 15 digits, and so hides the noise of binary arithmetic.
 		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
 	}

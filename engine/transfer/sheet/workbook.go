@@ -2,21 +2,15 @@ package sheet
 
 import (
 	"archive/zip"
-	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
-
-	"github.com/doltswarm/doltswarm/engine/transfer/cell"
 )
 
 // Limits on a workbook's unpacked size.
@@ -39,6 +33,7 @@ type Workbook struct {
 	file       *os.File
 	parts      map[string]*zip.File
 	unpacked   uint64
+	keptBytes  int
 	strings    []string
 	formats    []format
 	date1904   bool
@@ -121,13 +116,7 @@ func (w *Workbook) readIndex() error {
 	}
 	for _, entry := range book.Sheets {
 		if target, ok := targets[entry.ID]; ok {
-			w.Sheets = append(w.Sheets, Sheet{Name: entry.Name, Rows: func(ctx context.Context, progress func(float64)) iter.Seq2[cell.Row, error] {
-				return func(yield func(cell.Row, error) bool) {
-					if err := w.readRows(ctx, entry.Name, target, progress, yield); err != nil {
-						yield(cell.Row{}, err)
-					}
-				}
-			}})
+			w.Sheets = append(w.Sheets, w.sheet(entry.Name, target))
 		}
 	}
 	return nil
@@ -156,150 +145,24 @@ func (w *Workbook) decode(name string, into any) error {
 	return nil
 }
 
-// richText is a string, whole or in runs of different fonts.
-type richText string
-
-var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-
-func (r *richText) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
-	var item struct {
-		Text string   `xml:"t"`
-		Runs []string `xml:"r>t"`
-	}
-	err := d.DecodeElement(&item, &start)
-	*r = richText(unescape(item.Text + strings.Join(item.Runs, "")))
-	return err
-}
-
-func unescape(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
-		code, _ := strconv.ParseUint(escape[2:6], 16, 16)
-		return string(rune(code))
-	})
-}
-
 func (w *Workbook) readStrings(name string) error {
-	var table struct {
-		Items []richText `xml:"si"`
-	}
-	err := w.decode(name, &table)
-	w.strings = make([]string, len(table.Items))
-	for i, item := range table.Items {
-		w.strings[i] = string(item)
-	}
-	return err
-}
-
-// storedCell is a cell as the sheet's XML has it.
-type storedCell struct {
-	Reference string    `xml:"r,attr"`
-	Type      string    `xml:"t,attr"`
-	Style     uint      `xml:"s,attr"`
-	Saved     *string   `xml:"v"`
-	Formula   *struct{} `xml:"f"`
-	Inline    richText  `xml:"is"`
-	// Value is Saved, or a result worked out here.
-	Value string `xml:"-"`
-}
-
-func (w *Workbook) readRows(ctx context.Context, sheet, name string, progress func(float64), yield func(cell.Row, error) bool) error {
-	part, err := w.open(name, maxWorkbookBytes)
+	part, err := w.open(name, maxPartBytes)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = part.Close() }()
-	// The budget is renewed at each row, so that no single one can fill the memory.
-	budget := &io.LimitedReader{R: part, N: MaxRowBytes}
-	decoder := xml.NewDecoder(budget)
-	var row cell.Row
-	for column := 0; ; {
-		token, err := decoder.Token()
-		switch token := token.(type) {
-		case xml.StartElement:
-			switch token.Name.Local {
-			case "row":
-				row.Line, row.Cells, column, budget.N = rowNumber(token, row.Line+1), row.Cells[:0], 0, MaxRowBytes
-				progress(float64(decoder.InputOffset()) / float64(w.parts[name].UncompressedSize64))
-				err = ctx.Err()
-			case "c":
-				var stored storedCell
-				if err = decoder.DecodeElement(&stored, &token); err == nil {
-					column, err = w.place(&row, column, sheet, stored)
-				}
-			}
-		case xml.EndElement:
-			if token.Name.Local == "row" && HoldsAnything(row) && !yield(row, nil) {
-				return nil
-			}
-		}
-		var syntax *xml.SyntaxError
-		switch {
-		case err == nil:
-		case budget.N == 0:
-			return fmt.Errorf("row %d is over the limit of %d MB", row.Line, MaxRowBytes>>20)
+	for x := newElements(part); ; {
+		switch start, _, err := x.next(); {
 		case errors.Is(err, io.EOF):
 			return nil
-		case errors.As(err, &syntax), errors.Is(err, zip.ErrChecksum), errors.Is(err, zip.ErrFormat):
+		case err != nil:
 			return errNotWorkbook
-		default:
-			return err
+		case start.Name.Local == "si":
+			item, err := x.content()
+			if err != nil {
+				return errNotWorkbook
+			}
+			w.strings = append(w.strings, item.Inline)
 		}
 	}
-}
-
-func rowNumber(start xml.StartElement, next int) int {
-	for _, attribute := range start.Attr {
-		if number, err := strconv.Atoi(attribute.Value); attribute.Name.Local == "r" && err == nil && number > 0 {
-			return number
-		}
-	}
-	return next
-}
-
-// place puts a cell in its row, and returns its column counting from 1.
-func (w *Workbook) place(row *cell.Row, previous int, sheet string, stored storedCell) (column int, err error) {
-	if column = previous + 1; stored.Reference != "" {
-		if column, _, err = excelize.CellNameToCoordinates(stored.Reference); err != nil || column <= previous {
-			return 0, errNotWorkbook
-		}
-	}
-	if stored.Saved != nil {
-		stored.Value = *stored.Saved
-	}
-	if stored.Formula != nil && stored.Value == "" && (stored.Saved == nil || stored.Type != "str") {
-		if err := w.calculate(sheet, &stored); err != nil {
-			return 0, fmt.Errorf("the formula in cell %s has no saved value (%w): open the workbook in a spreadsheet program and save it", stored.Reference, err)
-		}
-	}
-	value, err := w.value(stored)
-	if err != nil || value.Kind == cell.Null {
-		return column, err
-	}
-	if column > MaxColumns {
-		return 0, fmt.Errorf("row %d is over the limit of %d columns", row.Line, MaxColumns)
-	}
-	row.Cells = append(append(row.Cells, make([]cell.Cell, column-1-len(row.Cells))...), value)
-	return column, nil
-}
-
-// calculate works out a formula that a program wrote without its result.
-func (w *Workbook) calculate(sheet string, stored *storedCell) (err error) {
-	if w.unpacked > smallWorkbookBytes {
-		return errors.New("the workbook is too large to work it out here")
-	}
-	if w.calculator == nil {
-		if w.calculator, err = excelize.OpenFile(w.file.Name()); err != nil {
-			return err
-		}
-	}
-	w.Calculated = true
-	stored.Value, err = w.calculator.CalcCellValue(sheet, stored.Reference, excelize.Options{RawCellValue: true})
-	stored.Type = "n"
-	if _, notNumber := strconv.ParseFloat(stored.Value, 64); notNumber != nil {
-		stored.Type = "str"
-	}
-	return err
 }
