@@ -4,12 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
 	"github.com/doltswarm/doltswarm/engine/transfer/cell"
+	"github.com/doltswarm/doltswarm/engine/transfer/lex"
 )
 
 // catalog lists the tables and views of a database, by name.
@@ -23,10 +23,7 @@ type table struct {
 	columns    []column
 	indexes    []*index
 	references []*reference
-	checks     []check
 }
-
-type check struct{ name, condition string }
 
 type column struct {
 	name string
@@ -36,14 +33,14 @@ type column struct {
 	// fallback is the default, and formula says that it is an expression.
 	fallback sql.NullString
 	formula  bool
+	// collation is empty unless the column holds text.
+	collation string
 }
 
 type index struct {
 	name    string
 	unique  bool
 	columns []string
-	// parts spell the columns, each with the length of its prefix if it has one.
-	parts []string
 }
 
 const primary = "PRIMARY"
@@ -107,9 +104,9 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 
 	var c column
 	var extra string
-	err = each(`SELECT table_name, column_name, column_type, is_nullable = 'NO', column_default, extra
+	err = each(`SELECT table_name, column_name, column_type, is_nullable = 'NO', column_default, extra, COALESCE(collation_name, '')
 		FROM information_schema.columns WHERE table_schema = DATABASE() ORDER BY ordinal_position`,
-		[]any{&c.name, &kind, &c.required, &c.fallback, &extra}, func(t *table) {
+		[]any{&c.name, &kind, &c.required, &c.fallback, &extra, &c.collation}, func(t *table) {
 			c.kind = columnType(kind)
 			c.counter, c.computed = strings.Contains(extra, "auto_increment"), t.generates(c.name)
 			c.formula = strings.Contains(extra, "DEFAULT_GENERATED")
@@ -121,28 +118,15 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 
 	var name, part string
 	var unique bool
-	var prefix int
-	err = each(`SELECT table_name, index_name, non_unique = 0, column_name, COALESCE(sub_part, 0)
+	err = each(`SELECT table_name, index_name, non_unique = 0, column_name
 		FROM information_schema.statistics WHERE table_schema = DATABASE() ORDER BY index_name, seq_in_index`,
-		[]any{&name, &unique, &part, &prefix}, func(t *table) {
+		[]any{&name, &unique, &part}, func(t *table) {
 			if len(t.indexes) == 0 || t.indexes[len(t.indexes)-1].name != name {
 				t.indexes = append(t.indexes, &index{name: name, unique: unique})
 			}
 			last := t.indexes[len(t.indexes)-1]
-			spelled := quoteName(part)
-			if prefix > 0 {
-				spelled += fmt.Sprintf("(%d)", prefix)
-			}
-			last.columns, last.parts = append(last.columns, part), append(last.parts, spelled)
+			last.columns = append(last.columns, part)
 		})
-	if err != nil {
-		return nil, err
-	}
-
-	err = each(`SELECT t.table_name, c.constraint_name, c.check_clause
-		FROM information_schema.table_constraints t JOIN information_schema.check_constraints c USING (constraint_schema, constraint_name)
-		WHERE t.table_schema = DATABASE() AND t.constraint_type = 'CHECK'`,
-		[]any{&name, &part}, func(t *table) { t.checks = append(t.checks, check{name, part}) })
 	if err != nil {
 		return nil, err
 	}
@@ -176,6 +160,18 @@ func columnType(spelled string) cell.Type {
 	return t
 }
 
+// generates reports whether a column is generated, which information_schema does not say.
+func (t *table) generates(name string) bool {
+	_, rest, _ := strings.Cut(t.definition, "\n  "+quoteName(name)+" ")
+	line, _, _ := strings.Cut(rest, "\n")
+	return slices.ContainsFunc(lex.Words(line, lex.MySQL, -1), func(word lex.Token) bool { return word.Is("GENERATED") })
+}
+
+// column finds a column that the table is known to have.
+func (t *table) column(name string) column {
+	return t.columns[slices.IndexFunc(t.columns, func(c column) bool { return c.name == name })]
+}
+
 func (t *table) key() []string {
 	if at := slices.IndexFunc(t.indexes, func(i *index) bool { return i.name == primary }); at >= 0 {
 		return t.indexes[at].columns
@@ -197,56 +193,3 @@ func joinWith[T any](separator string, items []T, spell func(T) string) string {
 }
 
 var quoteName = sqlserver.QuoteName
-
-// orphanError says that a row refers to one that is not there.
-type orphanError struct {
-	table   string
-	columns []string
-	parent  string
-	values  []string
-}
-
-func (e *orphanError) Error() string {
-	return fmt.Sprintf("%s has %s in %s, and no row of %s has that: add the row to %[4]s, or correct the value",
-		e.table, join(e.values, cell.Quote), strings.Join(e.columns, ", "), e.parent)
-}
-
-// checkReference looks for a row that breaks a foreign key, as rows go in unchecked so that their order does not matter.
-func checkReference(ctx context.Context, conn *sql.Conn, child string, r *reference) error {
-	var matches []string
-	for i, name := range r.columns {
-		matches = append(matches, "c."+quoteName(name)+" = p."+quoteName(r.parentColumns[i]))
-	}
-	query := fmt.Sprintf("SELECT %s FROM %s c LEFT JOIN %s p ON %s WHERE %s AND p.%s IS NULL LIMIT 1",
-		join(r.columns, func(name string) string { return "c." + quoteName(name) }),
-		quoteName(child), quoteName(r.parent), strings.Join(matches, " AND "),
-		joinWith(" AND ", r.columns, func(name string) string { return "c." + quoteName(name) + " IS NOT NULL" }),
-		quoteName(r.parentColumns[0]))
-	orphan := &orphanError{table: child, columns: r.columns, parent: r.parent, values: make([]string, len(r.columns))}
-	targets := make([]any, len(r.columns))
-	for i := range targets {
-		targets[i] = &orphan.values[i]
-	}
-	switch err := conn.QueryRowContext(ctx, query).Scan(targets...); {
-	case err == nil:
-		return orphan
-	case errors.Is(err, sql.ErrNoRows):
-		return nil
-	default:
-		return fmt.Errorf("checking the foreign key from %s to %s: %w", child, r.parent, err)
-	}
-}
-
-// checkReferences checks the foreign keys from and to the tables that changed.
-func checkReferences(ctx context.Context, conn *sql.Conn, tables catalog, changed func(name string) bool) error {
-	for _, t := range tables {
-		for _, r := range t.references {
-			if changed(t.name) || changed(r.parent) {
-				if err := checkReference(ctx, conn, t.name, r); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	return nil
-}

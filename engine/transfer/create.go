@@ -1,8 +1,6 @@
 package transfer
 
 import (
-	"context"
-	"database/sql"
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -90,25 +88,4 @@ func defaultClause(c *source.Column) string {
 		return "(" + literal(c.Default, c.Type) + ")"
 	}
 	return literal(c.Default, c.Type)
-}
-
-func (r *reference) clause(quote func(string) string) string {
-	return fmt.Sprintf("FOREIGN KEY (%s) REFERENCES %s (%s) ON DELETE %s ON UPDATE %s",
-		join(r.columns, quote), quote(r.parent), join(r.parentColumns, quote), r.onDelete, r.onUpdate)
-}
-
-func (j *job) addReferences(ctx context.Context, conn *sql.Conn) error {
-	for _, given := range j.References {
-		r := &reference{
-			parent: given.Parent.Name, columns: names(given.Columns), parentColumns: names(given.ParentColumns),
-			onDelete: given.OnDelete, onUpdate: given.OnUpdate,
-		}
-		if err := checkReference(ctx, conn, j.Name, r); err != nil {
-			return err
-		}
-		if _, err := conn.ExecContext(ctx, "ALTER TABLE "+quoteName(j.Name)+" ADD "+r.clause(quoteName)); err != nil {
-			return fmt.Errorf("adding the foreign key from %s to %s: %w", j.Name, r.parent, err)
-		}
-	}
-	return nil
 }

@@ -145,7 +145,7 @@ func (e *exporter) writeTable(ctx context.Context, w writer, t *table) error {
 	if t.view && query == "" {
 		query = "SELECT * FROM " + quoteName(t.name)
 	} else if !t.view {
-		if t.mendDefinition(); e.format == source.Script {
+		if e.format == source.Script {
 			t.columns = slices.DeleteFunc(t.columns, func(c column) bool { return c.computed })
 		}
 		query = "SELECT " + join(t.columns, column.selected) + " FROM " + quoteName(t.name)

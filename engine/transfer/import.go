@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
-	"github.com/doltswarm/doltswarm/engine/transfer/cell"
 	"github.com/doltswarm/doltswarm/engine/transfer/source"
 )
 
@@ -170,38 +169,4 @@ func plan(file *source.File, existing catalog, opts Options) (jobs []*job, rows 
 		return nil, 0, errors.New("every table is skipped: choose at least one")
 	}
 	return jobs, rows, nil
-}
-
-// link adds the new tables' foreign keys, and checks all that the rows could have broken.
-func link(ctx context.Context, conn *sql.Conn, jobs []*job, existing catalog) error {
-	find := func(name string) int {
-		return slices.IndexFunc(jobs, func(j *job) bool { return strings.EqualFold(j.Name, name) })
-	}
-	err := checkReferences(ctx, conn, existing, func(name string) bool { return find(name) >= 0 })
-	for _, j := range jobs {
-		if err == nil && j.into == nil {
-			err = j.addReferences(ctx, conn)
-		}
-	}
-	if orphan, ok := errors.AsType[*orphanError](err); ok && find(orphan.table) >= 0 {
-		return jobs[find(orphan.table)].locate(ctx, orphan)
-	}
-	return err
-}
-
-// locate says where in the file a row that breaks a foreign key is.
-func (j *job) locate(ctx context.Context, orphan *orphanError) error {
-	columns, positions := j.Chosen(), j.positions(orphan.columns)
-	if positions == nil {
-		return orphan
-	}
-	for row, err := range j.Read(ctx, func(float64) {}) {
-		if err != nil {
-			break
-		}
-		if slices.EqualFunc(positions, orphan.values, func(at int, value string) bool { return cell.Spell(row.Values[at], columns[at].Type) == value }) {
-			return fmt.Errorf("%s, column %s: %w", j.Place(row.Line), columns[positions[0]].Source, orphan)
-		}
-	}
-	return orphan
 }

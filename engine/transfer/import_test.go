@@ -185,6 +185,22 @@ func TestMariaDBDump(t *testing.T) {
 	assert.Contains(t, preview.Notes[0], "deletes these tables")
 }
 
+func TestAScriptSaysAllThatItDeletes(t *testing.T) {
+	d := newDatabase(t)
+	d.run("CREATE TABLE a (n INT); CREATE TABLE b (n INT); CREATE TABLE c (n INT); CREATE TABLE kept (n INT)")
+	path := textFile(t, "s.sql", "DROP TABLE IF EXISTS a, `b`; TRUNCATE c;")
+	preview, err := Inspect(t.Context(), path, Options{})
+	require.NoError(t, err)
+	assert.Contains(t, preview.Notes[0], ": a, b, c.")
+	assert.Len(t, d.load(path, Options{}).Notes, 3)
+}
+
+func TestAFileThatIsNotUTF8SaysWhere(t *testing.T) {
+	report := newDatabase(t).load(textFile(t, "t.csv", "name\ncafé\ncaf\xe9 noir\n"), Options{})
+	require.Len(t, report.Notes, 1)
+	assert.Contains(t, report.Notes[0], "Line 3 is not valid UTF-8")
+}
+
 func TestBadScripts(t *testing.T) {
 	d := newDatabase(t)
 	const start = "CREATE TABLE t (id INT PRIMARY KEY, up INT, FOREIGN KEY (up) REFERENCES t (id));\nINSERT INTO t VALUES (1, NULL); COMMIT;\n"

@@ -57,26 +57,6 @@ func (j *job) fit(opts Options) error {
 	return j.chooseMatch(opts)
 }
 
-// chooseMatch takes the key that was asked for, or else the first of the table's keys that the file has.
-func (j *job) chooseMatch(opts Options) error {
-	candidates := [][]string{j.into.key()}
-	for _, index := range j.into.indexes {
-		if index.unique {
-			candidates = append(candidates, index.columns)
-		}
-	}
-	candidates = append(candidates, names(j.Key))
-	if slices.ContainsFunc(opts.Tables, func(t TableOptions) bool { return t.Source == j.Source && len(t.Key) > 0 }) {
-		candidates = [][]string{names(j.Key)}
-	}
-	for _, j.match = range candidates {
-		if j.positions(j.match) != nil {
-			return nil
-		}
-	}
-	return fmt.Errorf("the file lacks the key of %s, so its rows cannot be matched: add the column, choose another key, or append", j.Name)
-}
-
 // positions finds columns among the chosen ones. It returns nil unless all are there.
 func (j *job) positions(wanted []string) (positions []int) {
 	chosen := names(j.Chosen())
@@ -96,12 +76,11 @@ func (j *job) run(ctx context.Context, conn *sql.Conn, progress func(float64)) e
 			return fmt.Errorf("creating the table %s: %w", j.Name, err)
 		}
 	}
-	rows := readAhead(ctx, j.Table, progress)
 	var err error
 	if len(j.match) == 0 {
-		err = sqlserver.Load(ctx, conn, sqlserver.Loading{Table: j.Name, Columns: names(j.Chosen())}, rows)
+		err = j.add(ctx, conn, readAhead(ctx, j.Table, progress))
 	} else {
-		err = j.update(ctx, conn, j.distinct(rows))
+		err = j.update(ctx, conn, progress)
 	}
 	failed, ok := errors.AsType[*sqlserver.RowError](err)
 	if !ok {
@@ -114,8 +93,14 @@ func (j *job) run(ctx context.Context, conn *sql.Conn, progress func(float64)) e
 	return fmt.Errorf("%s: %w", place, failed.Err)
 }
 
+type loadRows = iter.Seq2[sqlserver.LoadRow, error]
+
+func (j *job) add(ctx context.Context, conn *sql.Conn, rows loadRows) error {
+	return sqlserver.Load(ctx, conn, sqlserver.Loading{Table: j.Name, Columns: names(j.Chosen())}, rows)
+}
+
 // readAhead reads and converts rows on another core while the earlier ones are stored.
-func readAhead(ctx context.Context, t *source.Table, progress func(float64)) iter.Seq2[sqlserver.LoadRow, error] {
+func readAhead(ctx context.Context, t *source.Table, progress func(float64)) loadRows {
 	type batch struct {
 		rows  []sqlserver.LoadRow
 		share float64
@@ -159,75 +144,4 @@ func readAhead(ctx context.Context, t *source.Table, progress func(float64)) ite
 			}
 		}
 	}
-}
-
-// distinct refuses a file that updates one row twice, since the first values would be lost.
-func (j *job) distinct(rows iter.Seq2[sqlserver.LoadRow, error]) iter.Seq2[sqlserver.LoadRow, error] {
-	columns, positions := j.Chosen(), j.positions(j.match)
-	return func(yield func(sqlserver.LoadRow, error) bool) {
-		lines := map[string]int{}
-		for row, err := range rows {
-			if err == nil && !slices.ContainsFunc(positions, func(at int) bool { return row.Values[at] == nil }) {
-				key := join(positions, func(at int) string { return literal(row.Values[at], columns[at].Type) })
-				if earlier := lines[key]; earlier > 0 {
-					err = &sqlserver.RowError{Line: row.Line, Columns: j.match, Err: fmt.Errorf("the key %s is also at %s: keep one of the two", key, j.Place(earlier))}
-				}
-				lines[key] = row.Line
-			}
-			if !yield(row, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func (j *job) update(ctx context.Context, conn *sql.Conn, rows iter.Seq2[sqlserver.LoadRow, error]) error {
-	matches := func(i *index) bool { return slices.Equal(i.columns, j.match) }
-	// An upsert is far quicker, but it matches on any unique key, needs a whole row, and fails on virtual columns.
-	otherKeys := slices.ContainsFunc(j.into.indexes, func(i *index) bool {
-		return matches(i) && !i.unique || !matches(i) && i.unique && j.positions(i.columns[:1]) != nil
-	})
-	partial := slices.ContainsFunc(j.into.columns, func(c column) bool { return !c.counter && j.positions([]string{c.name}) == nil })
-	indexed := slices.ContainsFunc(j.into.indexes, matches)
-	if indexed && !otherKeys && !partial {
-		return sqlserver.Load(ctx, conn, sqlserver.Loading{Table: j.Name, Columns: names(j.Chosen()), Update: true}, rows)
-	}
-	if indexed {
-		return j.updateEach(ctx, conn, rows)
-	}
-	alter := "ALTER TABLE " + quoteName(j.Name)
-	if _, err := conn.ExecContext(ctx, alter+" ADD INDEX import_match "+nameList(j.match)); err != nil {
-		return fmt.Errorf("rows of %s cannot be matched by %s: %w", j.Name, strings.Join(j.match, ", "), err)
-	}
-	if err := j.updateEach(ctx, conn, rows); err != nil {
-		return err
-	}
-	_, err := conn.ExecContext(ctx, alter+" DROP INDEX import_match")
-	return err
-}
-
-func (j *job) updateEach(ctx context.Context, conn *sql.Conn, rows iter.Seq2[sqlserver.LoadRow, error]) error {
-	columns, match, all := j.Chosen(), j.positions(j.match), j.positions(names(j.Chosen()))
-	for row, err := range rows {
-		if err != nil {
-			return err
-		}
-		value := func(at int) string { return literal(row.Values[at], columns[at].Type) }
-		equals := func(at int) string { return quoteName(columns[at].Name) + " = " + value(at) }
-		where := " WHERE " + joinWith(" AND ", match, equals)
-		var found int
-		if err := conn.QueryRowContext(ctx, "SELECT COUNT(*) FROM "+quoteName(j.Name)+where).Scan(&found); err != nil {
-			return err
-		}
-		statement := "UPDATE " + quoteName(j.Name) + " SET " + join(all, equals) + where
-		if found == 0 {
-			statement = "INSERT INTO " + quoteName(j.Name) + nameList(names(columns)) + " VALUES (" + join(all, value) + ")"
-		} else if found > 1 {
-			return &sqlserver.RowError{Line: row.Line, Columns: j.match, Err: fmt.Errorf("%d rows of %s have this key: choose one that tells them apart", found, j.Name)}
-		}
-		if _, err := conn.ExecContext(ctx, statement); err != nil {
-			return &sqlserver.RowError{Line: row.Line, Err: err}
-		}
-	}
-	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
+	"github.com/doltswarm/doltswarm/engine/transfer/cell"
 	"github.com/doltswarm/doltswarm/engine/transfer/dump"
 	"github.com/doltswarm/doltswarm/engine/transfer/sheet"
 	"github.com/doltswarm/doltswarm/engine/transfer/source"
@@ -62,10 +63,12 @@ func inspectScript(ctx context.Context, path string) (*Preview, error) {
 	var dropped []string
 	seen := map[string]bool{}
 	err := eachStatement(ctx, path, func(float64) {}, func(_ *dump.Script, statement dump.Statement) error {
-		switch name := statement.Table; {
-		case statement.Action == dump.DropTable && !slices.Contains(dropped, name):
-			dropped = append(dropped, name)
-		case statement.Action != dump.DropTable && name != "" && !seen[strings.ToLower(name)]:
+		for _, name := range statement.Deletes {
+			if !slices.Contains(dropped, name) {
+				dropped = append(dropped, name)
+			}
+		}
+		if name := statement.Table; name != "" && !seen[strings.ToLower(name)] {
 			seen[strings.ToLower(name)] = true
 			preview.Tables = append(preview.Tables, TablePreview{Source: name, Name: name, Columns: []ColumnPreview{}, Sample: [][]*string{}})
 		}
@@ -75,7 +78,7 @@ func inspectScript(ctx context.Context, path string) (*Preview, error) {
 		return nil, err
 	}
 	if len(dropped) > 0 {
-		preview.Notes = append(preview.Notes, "The script deletes these tables if the database has them: "+strings.Join(dropped, ", ")+".")
+		preview.Notes = append(preview.Notes, "The script deletes these tables, or all their rows, if the database has them: "+strings.Join(dropped, ", ")+".")
 	}
 	return preview, nil
 }
@@ -106,12 +109,12 @@ func importScript(ctx context.Context, conn *sql.Conn, path string, opts Options
 		if err != nil {
 			return shorten(err)
 		}
-		switch name := strings.ToLower(statement.Table); statement.Action {
-		case dump.Insert:
+		if statement.Action == dump.Insert {
 			rows, _ := result.RowsAffected()
-			inserted[name] += rows
-		case dump.DropTable:
-			dropped[name], inserted[name] = true, 0
+			inserted[strings.ToLower(statement.Table)] += rows
+		}
+		for _, name := range statement.Deletes {
+			dropped[strings.ToLower(name)], inserted[strings.ToLower(name)] = true, 0
 		}
 		return nil
 	})
@@ -124,7 +127,7 @@ func importScript(ctx context.Context, conn *sql.Conn, path string, opts Options
 	}
 	for _, t := range before {
 		if !t.view && dropped[strings.ToLower(t.name)] {
-			report.Notes = append(report.Notes, "The script deleted the table "+t.name+" that the database had. Revert the import to get it back.")
+			report.Notes = append(report.Notes, "The script deleted all that the database had in "+t.name+". Revert the import to get it back.")
 		}
 	}
 	for _, t := range after {
@@ -148,9 +151,8 @@ func (c catalog) dumpColumns(table string) (columns []dump.Column) {
 
 // shorten cuts an error that quotes a whole statement.
 func shorten(err error) error {
-	const most = 400
-	if text := err.Error(); len(text) > most {
-		return errors.New(strings.ToValidUTF8(text[:most], "") + "…")
+	if text := cell.Shorten(err.Error(), 400); text != err.Error() {
+		return errors.New(text)
 	}
 	return err
 }

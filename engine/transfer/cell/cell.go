@@ -44,14 +44,16 @@ func (r Row) At(index int) Cell {
 	return Cell{}
 }
 
-// Quote shortens and quotes a value for a message.
-func Quote(text string) string {
-	const most = 40
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
+// Shorten cuts a text that has more than so many bytes, and marks the cut.
+func Shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
 	}
-	return strconv.Quote(text)
+	return strings.ToValidUTF8(text[:most], "") + "…"
 }
+
+// Quote shortens and quotes a value for a message.
+func Quote(text string) string { return strconv.Quote(Shorten(text, 40)) }
 
 // Family groups the MySQL types whose values are read alike.
 type Family uint8

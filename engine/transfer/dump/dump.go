@@ -23,7 +23,6 @@ const (
 	// Skip is a statement with no part in an import, such as USE, LOCK TABLES or COMMIT.
 	Skip
 	CreateTable
-	DropTable
 	Insert
 )
 
@@ -32,6 +31,8 @@ type Statement struct {
 	Text   string
 	Action Action
 	Table  string
+	// Deletes lists the tables that it drops, replaces or truncates.
+	Deletes []string
 }
 
 // Script holds what earlier statements have said. Its zero value is ready.
@@ -73,8 +74,17 @@ func (s *Script) Read(text string) (Statement, error) {
 		statement.Action, statement.Table = CreateTable, subject(words)
 		s.Generates = s.Generates || strings.Contains(text, "GENERATED ALWAYS")
 		s.namesake = s.namesake || strings.EqualFold(statement.Table, s.Database)
-	case starts("DROP TABLE "):
-		statement.Action, statement.Table = DropTable, subject(words)
+		if starts("CREATE OR REPLACE ") {
+			statement.Deletes = []string{statement.Table}
+		}
+	case starts("DROP TABLE ", "DROP TABLES ", "TRUNCATE "):
+		all := lex.Words(text, lex.MySQL, -1)
+		for i, word := range all {
+			if i == 0 || word.Is(",") {
+				statement.Deletes = append(statement.Deletes, subject(all[i:]))
+			}
+		}
+		statement.Action = Other
 	case starts("INSERT ", "REPLACE "):
 		statement.Action, statement.Table = Insert, subject(words)
 	default:
@@ -86,7 +96,7 @@ func (s *Script) Read(text string) (Statement, error) {
 // subject returns the first name after a statement's opening keywords, without its database.
 func subject(words []lex.Token) string {
 	for i := 1; i < len(words); i++ {
-		if !words[i].Is("OR", "REPLACE", "TABLE", "DATABASE", "SCHEMA", "IF", "NOT", "EXISTS", "INTO", "IGNORE", "DELAYED", "LOW_PRIORITY", "HIGH_PRIORITY") {
+		if !words[i].Is("OR", "REPLACE", "TABLE", "TABLES", "DATABASE", "SCHEMA", "IF", "NOT", "EXISTS", "INTO", "IGNORE", "DELAYED", "LOW_PRIORITY", "HIGH_PRIORITY") {
 			if i+2 < len(words) && words[i+1].Is(".") {
 				i += 2
 			}

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"os"
 	"regexp"
+	"slices"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
@@ -32,6 +33,8 @@ type Sheet struct {
 	Name string
 	// Separator divides the cells of a text file. It is 0 for a workbook or a single column.
 	Separator byte
+	// NotUTF8 is the line of a text file that shows it not to be UTF-8, if one does.
+	NotUTF8 int
 	// Rows yields the rows that hold anything. Cells are valid until the next
 	// row. Progress is told what share of the sheet has been read.
 	Rows func(ctx context.Context, progress func(float64)) iter.Seq2[cell.Row, error]
@@ -45,8 +48,15 @@ func OpenText(file *os.File, usual byte) (Sheet, error) {
 	}
 	raw := func() *io.SectionReader { return io.NewSectionReader(file, 0, info.Size()) }
 	var unmarked transform.Transformer = transform.Nop
-	if _, err := io.Copy(io.Discard, transform.NewReader(raw(), encoding.UTF8Validator)); err != nil {
+	var breaks lineBreaks
+	legacyLine := 0
+	if _, err := io.Copy(&breaks, transform.NewReader(raw(), encoding.UTF8Validator)); errors.Is(err, encoding.ErrInvalidUTF8) {
 		unmarked = charmap.Windows1252.NewDecoder()
+		if start, _ := io.ReadAll(io.LimitReader(raw(), 2)); !slices.Contains([]string{"\xff\xfe", "\xfe\xff"}, string(start)) { // UTF-16
+			legacyLine = int(breaks) + 1
+		}
+	} else if err != nil {
+		return Sheet{}, err
 	}
 	decode := func(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(unmarked)) }
 
@@ -80,7 +90,15 @@ func OpenText(file *os.File, usual byte) (Sheet, error) {
 			}
 		}
 	}
-	return Sheet{Separator: separator, Rows: rows}, nil
+	return Sheet{Separator: separator, NotUTF8: legacyLine, Rows: rows}, nil
+}
+
+// lineBreaks counts those that are written to it.
+type lineBreaks int
+
+func (n *lineBreaks) Write(text []byte) (int, error) {
+	*n += lineBreaks(bytes.Count(text, []byte("\n")))
+	return len(text), nil
 }
 
 var otherFormats = regexp.MustCompile(`^(?i:PK\x03\x04|SQLite format 3|%PDF-|\s*<(!doctype|html|\?xml)|\s*(\[\s*)?\{\s*"|[^\r\n]*[\x00-\x08\x0e-\x1a])`)

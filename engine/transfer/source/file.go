@@ -221,10 +221,7 @@ func (t *Table) sample(row cell.Row) []*string {
 		} else if err == nil {
 			text = cell.Spell(value, c.Type)
 		}
-		if len(text) > most {
-			text = strings.ToValidUTF8(text[:most], "") + "…"
-		}
-		shown[i] = &text
+		shown[i] = new(cell.Shorten(text, most))
 	}
 	return shown
 }

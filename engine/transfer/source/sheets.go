@@ -29,6 +29,9 @@ func (f *File) readSheets(ctx context.Context, file *os.File, progress func(floa
 		if err != nil {
 			return err
 		}
+		if s.NotUTF8 > 0 {
+			f.note("Line %d is not valid UTF-8. If accented letters come out wrong, save the file as UTF-8 and import it again.", s.NotUTF8)
+		}
 		s.Name = NameOf(file.Name())
 		return f.readSheet(ctx, s, &Table{unit: "line"}, progress)
 	}
