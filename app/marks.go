@@ -2,56 +2,79 @@ package app
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/app/grid"
 	"github.com/doltswarm/doltswarm/engine"
 )
 
-// conflictMarks has the rows that the open conflicts touch, as they stood in one state of the database.
+// conflictMarks says which conflict each row is part of.
 type conflictMarks struct {
-	root   engine.Hash
-	parked int
-	events int
-	rows   map[markedRow]engine.EventCID
+	// parked gives each parked event's conflict, and touched its rows, so that each event is compared only once.
+	parked  map[engine.EventCID]engine.EventCID
+	touched map[engine.EventCID][]markedRow
+	rows    map[markedRow]engine.EventCID
 }
 
 type markedRow struct{ table, key string }
+
+func markOf(table string, key grid.Key) markedRow {
+	return markedRow{strings.ToLower(table), grid.KeyID(key)}
+}
 
 func (m conflictMarks) of(table string, key grid.Key) engine.EventCID {
 	if len(m.rows) == 0 {
 		return engine.EventCID{}
 	}
-	return m.rows[markedRow{strings.ToLower(table), grid.KeyID(key)}]
+	return m.rows[markOf(table, key)]
 }
 
 func (db *Database) conflictMarks(ctx context.Context) (conflictMarks, error) {
-	status := db.Status()
-	if status.Parked == 0 {
-		return conflictMarks{}, nil
+	var known conflictMarks
+	if last := db.marks.Load(); last != nil {
+		known = *last
 	}
-	if known := db.marks.Load(); known != nil && known.root == status.Root && known.parked == status.Parked && known.events == status.Events {
-		return *known, nil
+	chains := db.ParkedChains()
+	marks := conflictMarks{parked: make(map[engine.EventCID]engine.EventCID, len(known.parked))}
+	for _, chain := range chains {
+		for _, event := range chain {
+			marks.parked[event] = chain[0]
+		}
 	}
-	conflicts, err := db.Conflicts(ctx)
-	if err != nil {
-		return conflictMarks{}, err
+	if maps.Equal(marks.parked, known.parked) {
+		return known, nil
 	}
-	marks := conflictMarks{root: status.Root, parked: status.Parked, events: status.Events, rows: map[markedRow]engine.EventCID{}}
-	for _, conflict := range conflicts {
-		for _, table := range conflict.Diff {
-			for _, row := range table.Rows {
-				key := row.Current
-				if len(table.KeyColumns) > 0 {
-					key = make(grid.Key, len(row.Key))
-					for i := range key {
-						key[i] = &row.Key[i]
-					}
+	marks.touched, marks.rows = map[engine.EventCID][]markedRow{}, map[markedRow]engine.EventCID{}
+	for _, chain := range chains {
+		for _, event := range chain {
+			rows, found := known.touched[event]
+			if !found {
+				diff, err := db.ParkedDiff(ctx, event)
+				if err != nil {
+					return conflictMarks{}, err
 				}
-				marks.rows[markedRow{strings.ToLower(table.Table), grid.KeyID(key)}] = conflict.ID
+				rows = rowsOf(diff)
+			}
+			marks.touched[event] = rows
+			for _, row := range rows {
+				marks.rows[row] = chain[0]
 			}
 		}
 	}
 	db.marks.Store(&marks)
 	return marks, nil
+}
+
+func rowsOf(diff []engine.TableDiff) (rows []markedRow) {
+	for _, table := range diff {
+		for _, row := range table.Rows {
+			key := row.Current
+			if len(table.KeyColumns) > 0 {
+				key = grid.KeyOf(row.Key)
+			}
+			rows = append(rows, markOf(table.Table, key))
+		}
+	}
+	return rows
 }

@@ -70,19 +70,61 @@ func (n *Node) Conflict(ctx context.Context, id EventCID) (Conflict, error) {
 	return conflicts[0], nil
 }
 
+// ParkedChains lists the events of each open conflict, the parked one first. Unlike Conflicts, it reads no rows.
+func (n *Node) ParkedChains() (chains [][]EventCID) {
+	for _, chain := range n.view.Load().state.Conflicts() {
+		ids := make([]EventCID, len(chain))
+		for i, held := range chain {
+			ids[i] = held.Entry.ID
+		}
+		chains = append(chains, ids)
+	}
+	return chains
+}
+
+// ParkedDiff is Conflict.Diff for any one event of a conflict. It is empty for an event that is not parked.
+func (n *Node) ParkedDiff(ctx context.Context, id EventCID) ([]TableDiff, error) {
+	v := n.view.Load()
+	defer n.store.Pin(v.state.Root)()
+	if held := v.state.Held(id); held.Parked() {
+		return n.diffOfParked(ctx, v, held.Entry)
+	}
+	return nil, nil
+}
+
+// openChain finds one of Ledger.Conflicts without grouping the others, which settling many in a row would do each time.
 func (v *view) openChain(id EventCID) ([]core.Held, error) {
-	for _, chain := range v.state.Conflicts() {
-		if slices.ContainsFunc(chain, func(held core.Held) bool { return held.Entry.ID == id }) {
-			return chain, nil
+	lead := v.state.Held(id)
+	if lead.SettledBy != nil {
+		return nil, fmt.Errorf("%w: %s has already settled conflict %s", ErrNotFound, v.state.Members.Name(lead.SettledBy.Author), id.Short())
+	} else if !lead.Parked() {
+		return nil, fmt.Errorf("%w: %s is not an open conflict: list the conflicts again", ErrNotFound, id.Short())
+	}
+	for v.state.Held(lead.Behind).Parked() {
+		lead = v.state.Held(lead.Behind)
+	}
+	chain, members := []core.Held{lead}, map[EventCID]bool{lead.Entry.ID: true}
+	for _, follower := range v.state.Select(func(held core.Held) bool { return held.Parked() && !held.Behind.IsZero() }) {
+		if members[follower.Behind] {
+			chain, members[follower.Entry.ID] = append(chain, follower), true
 		}
 	}
-	if settler := v.state.Held(id).SettledBy; settler != nil {
-		return nil, fmt.Errorf("%w: %s has already settled conflict %s", ErrNotFound, v.state.Members.Name(settler.Author), id.Short())
-	}
-	return nil, fmt.Errorf("%w: %s is not an open conflict: list the conflicts again", ErrNotFound, id.Short())
+	return chain, nil
 }
 
 func (n *Node) describeConflicts(ctx context.Context, v *view, chains [][]core.Held) ([]Conflict, error) {
+	defer n.store.Pin(v.state.Root)()
+	conflicts, err := n.outlineConflicts(ctx, v, chains)
+	for i := range conflicts {
+		if conflicts[i].Diff, err = n.diffOfParked(ctx, v, chains[i][0].Entry); err != nil {
+			return nil, err
+		}
+	}
+	return conflicts, err
+}
+
+// outlineConflicts leaves out each Diff, which costs as much as the parked change is large.
+func (n *Node) outlineConflicts(ctx context.Context, v *view, chains [][]core.Held) ([]Conflict, error) {
 	if n.ctx.Err() != nil {
 		return nil, ErrClosed
 	}
@@ -108,9 +150,6 @@ func (n *Node) describeConflicts(ctx context.Context, v *view, chains [][]core.H
 			conflict.Other = new(v.eventInfo(rival))
 		}
 		conflict.Summary = explain(conflict)
-		if conflict.Diff, err = n.diffOfParked(ctx, v, lead.Entry); err != nil {
-			return nil, err
-		}
 		conflicts[i] = conflict
 	}
 	return conflicts, nil

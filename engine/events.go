@@ -119,12 +119,18 @@ func (n *Node) savedView() (*view, error) {
 
 // Events returns a page of the event graph.
 func (n *Node) Events(ctx context.Context, query EventQuery) (page EventPage, err error) {
-	if _, err = n.savedView(); err != nil {
+	v, err := n.savedView()
+	if err != nil {
 		return page, err
 	}
-	filter := eventlog.Filter{Table: query.Table}
+	var filter eventlog.Filter
+	if query.Table != "" {
+		if filter, err = n.historyOf(ctx, v, Row(query.Table, query.Row...)); err != nil {
+			return page, err
+		}
+	}
 	if !query.Author.IsZero() {
-		filter.Chains = n.view.Load().chainsBy(query.Author)
+		filter.Chains = v.chainsBy(query.Author)
 	}
 	if !query.Since.IsZero() {
 		filter.Since = query.Since.UnixMicro()
@@ -132,20 +138,14 @@ func (n *Node) Events(ctx context.Context, query EventQuery) (page EventPage, er
 	if !query.Until.IsZero() {
 		filter.Until = query.Until.UnixMicro()
 	}
-	var entries []*core.Entry
-	offset, limit := max(0, query.Offset), cmp.Or(max(0, query.Limit), defaultPage)
-	if query.Row != nil {
-		v := n.view.Load()
-		entries, err = n.eventsOn(ctx, v, Row(query.Table, query.Row...), make([]HLC, len(v.chains)), filter.Picks)
-		page.Total, entries = len(entries), entries[min(offset, len(entries)):]
-		entries = entries[:min(limit, len(entries))]
-	} else if page.Total, err = n.log.Count(filter); err == nil {
-		entries, err = n.log.Page(filter, offset, limit)
+	if page.Total, err = n.log.Count(filter); err != nil {
+		return EventPage{}, err
 	}
+	entries, err := n.log.Page(filter, max(0, query.Offset), cmp.Or(max(0, query.Limit), defaultPage))
 	if err != nil {
 		return EventPage{}, err
 	}
-	v := n.view.Load()
+	v = n.view.Load() // the log may have moved on
 	joins, err := n.joinsByNewestEvent(v)
 	page.Events = make([]EventInfo, len(entries))
 	for i, entry := range entries {

@@ -63,7 +63,7 @@ func (m *moment) KnownStale(ctx context.Context, object Object) (bool, error) {
 		return false, err
 	}
 	expected, current := m.n.expectedAndView()
-	if slices.ContainsFunc(expected, func(event *protocol.Event) bool { return names(event, object.Table) }) {
+	if slices.ContainsFunc(expected, func(event *protocol.Event) bool { return touchesTable(event, object.Table) }) {
 		return true, nil
 	}
 	if differs, err := m.n.store.Differs(ctx, m.state.Root, current.state.Root, object); differs || err != nil {
@@ -96,7 +96,7 @@ func (m *moment) HasNewUpdates(ctx context.Context, object Object, vector SyncVe
 	}
 	count, err := m.n.countTouching(ctx, current, object, after, math.MaxInt)
 	for _, event := range expected {
-		if names(event, object.Table) && covered(event.Author).Before(event.HLC) {
+		if touchesTable(event, object.Table) && covered(event.Author).Before(event.HLC) {
 			count++
 		}
 	}

@@ -76,7 +76,8 @@ func (h sqlHost) Events(ctx context.Context, yield func(sqlserver.EventRow) bool
 }
 
 func (h sqlHost) Conflicts(ctx context.Context) ([]sqlserver.ConflictRow, error) {
-	conflicts, err := h.n.Conflicts(ctx)
+	v := h.n.view.Load()
+	conflicts, err := h.n.outlineConflicts(ctx, v, v.state.Conflicts())
 	rows := make([]sqlserver.ConflictRow, len(conflicts))
 	for i, conflict := range conflicts {
 		rows[i] = sqlserver.ConflictRow{

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -11,10 +12,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-// The log is searched in pages that start small, as most searches stop at their first hit.
-const firstTouches, mostTouches = 4, 1024
-
-func names(event *protocol.Event, table string) bool {
+func touchesTable(event *protocol.Event, table string) bool {
 	return slices.ContainsFunc(event.Tables, func(changed protocol.TableChange) bool { return strings.EqualFold(changed.Name, table) })
 }
 
@@ -52,19 +50,9 @@ func (n *Node) touching(v *view, topic eventlog.Topic, after []HLC) iter.Seq2[*c
 			}
 		}
 		for _, span := range spans {
-			for size := firstTouches; ; size = min(4*size, mostTouches) {
-				page, err := n.log.Touches(span, size)
-				if err != nil {
-					yield(nil, err)
+			for entry, err := range n.log.Touches(span) {
+				if !yield(entry, err) || err != nil {
 					return
-				}
-				for _, entry := range page {
-					if span.After = entry.HLC; !yield(entry, nil) {
-						return
-					}
-				}
-				if len(page) < size {
-					break
 				}
 			}
 		}
@@ -141,6 +129,22 @@ func (n *Node) eventsOn(ctx context.Context, v *view, object Object, after []HLC
 	}
 	slices.SortFunc(entries, func(a, b *core.Entry) int { return b.Compare(a.Event) })
 	return entries, nil
+}
+
+// historyOf returns a filter that picks the saved events that change an object.
+func (n *Node) historyOf(ctx context.Context, v *view, object Object) (filter eventlog.Filter, err error) {
+	certain, possible, err := n.topicsOf(ctx, v, object)
+	if err != nil {
+		return filter, err
+	}
+	filter.Topic = cmp.Or(certain, eventlog.NoTopic)
+	for entry, err := range n.changing(ctx, v, object, possible, make([]HLC, len(v.chains))) {
+		if err != nil {
+			return filter, err
+		}
+		filter.Also = append(filter.Also, entry.Arrival)
+	}
+	return filter, nil
 }
 
 // clocksAt returns the reading of each chain's last event in a set.

@@ -3,8 +3,6 @@
 package cells
 
 import (
-	"context"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -125,80 +123,9 @@ func number(text string, pattern *regexp.Regexp, want string) (string, error) {
 	return strings.TrimPrefix(text, "+"), nil
 }
 
-// Reader reads the rows of one result.
-type Reader struct {
-	Names []string
-	Kinds []Kind
-	// Raw leaves binary values as they are, instead of spelling them as 0x and hexadecimal.
-	Raw bool
-
-	rows    *sql.Rows
-	types   []*sql.ColumnType
-	values  []any
-	targets []any
-}
-
-// NewReader starts on the current result of rows, which the caller closes.
-func NewReader(rows *sql.Rows) (*Reader, error) {
-	types, err := rows.ColumnTypes()
-	if err != nil {
-		return nil, err
-	}
-	r := &Reader{rows: rows, types: types, values: make([]any, len(types))}
-	for i, column := range types {
-		r.Names = append(r.Names, column.Name())
-		r.Kinds = append(r.Kinds, KindOf(column.DatabaseTypeName()))
-		r.targets = append(r.targets, &r.values[i])
-	}
-	return r, nil
-}
-
-// Each calls use with every row, until it returns an error.
-func (r *Reader) Each(use func(row []Cell) error) error {
-	for r.rows.Next() {
-		if err := r.rows.Scan(r.targets...); err != nil {
-			return err
-		}
-		row := make([]Cell, len(r.values))
-		for i, value := range r.values {
-			row[i] = sqlserver.Text(value, r.types[i])
-			if row[i] != nil && !r.Raw && r.Kinds[i].IsBytes() {
-				row[i] = new(fmt.Sprintf("0x%X", *row[i]))
-			}
-		}
-		if err := use(row); err != nil {
-			return err
-		}
-	}
-	return r.rows.Err()
-}
-
-// Querier is a connection, transaction or snapshot.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// Each runs a query and calls use with every row.
-func Each(ctx context.Context, from Querier, query string, use func(row []Cell) error) error {
-	rows, err := from.QueryContext(ctx, query)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }() // Each has reported any error
-	reader, err := NewReader(rows)
-	if err != nil {
-		return err
-	}
-	return reader.Each(use)
-}
-
-// All runs a query and returns its rows.
-func All(ctx context.Context, from Querier, query string) (all [][]Cell, err error) {
-	err = Each(ctx, from, query, func(row []Cell) error {
-		all = append(all, row)
-		return nil
-	})
-	return all, err
+// Hex spells binary data as a cell holds it.
+func Hex(data string) string {
+	return fmt.Sprintf("0x%X", data)
 }
 
 // Value gives a cell's text, which is empty for NULL.

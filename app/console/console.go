@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -41,7 +42,8 @@ type Result struct {
 	Affected     int64   `json:"affected"`
 	Milliseconds float64 `json:"milliseconds"`
 
-	held [][]cells.Cell
+	held  [][]cells.Cell
+	bytes int
 }
 
 // Column is one column of a Result.
@@ -76,6 +78,9 @@ func (c *Console) Run(ctx context.Context, script string) (run Run, err error) {
 	c.hold(nil)
 	output := &collector{results: []Result{}, since: time.Now()}
 	err = c.session.Run(ctx, strings.NewReader(script), output)
+	if err == nil {
+		err = c.session.Unsaved()
+	}
 	c.hold(output.results)
 	run = Run{Results: output.results}
 	var failed *StatementError
@@ -133,11 +138,11 @@ func (c *collector) Rows(statement string, reader *cells.Reader) error {
 		result.Columns = append(result.Columns, Column{Name: name, Kind: reader.Kinds[i]})
 	}
 	err := reader.Each(func(row []cells.Cell) error {
-		if c.bytes > maxHeldBytes {
+		if c.bytes+result.bytes > maxHeldBytes {
 			return errFull
 		}
 		for _, cell := range row {
-			c.bytes += cellOverhead + len(cells.Value(cell))
+			result.bytes += cellOverhead + len(cells.Value(cell))
 		}
 		result.held = append(result.held, row)
 		return nil
@@ -160,5 +165,8 @@ func (c *collector) add(statement string, result Result) {
 	}
 	result.Statement, result.Total, result.Rows = statement, len(result.held), page(result.held, 0, firstPage)
 	result.Milliseconds, c.since = time.Since(c.since).Seconds()*1000, time.Now()
-	c.results = append(c.results[max(0, len(c.results)+1-maxResults):], result)
+	if c.results, c.bytes = append(c.results, result), c.bytes+result.bytes; len(c.results) > maxResults {
+		c.bytes -= c.results[0].bytes
+		c.results = slices.Delete(c.results, 0, 1)
+	}
 }

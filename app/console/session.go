@@ -56,20 +56,13 @@ func (s *Session) Run(ctx context.Context, script io.Reader, output Output) erro
 }
 
 func (s *Session) run(ctx context.Context, statement string, output Output) error {
-	rows, err := s.conn.QueryContext(ctx, statement)
+	result, err := cells.Query(ctx, s.conn, statement)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = rows.Close() }() // only an earlier error leaves it open
-	result, err := cells.NewReader(rows)
-	if err != nil {
-		return err
-	}
+	defer result.Close()
 	if len(result.Names) > 0 {
-		if err := output.Rows(statement, result); err != nil {
-			return err
-		}
-		return rows.Close()
+		return output.Rows(statement, result)
 	}
 	if err := result.Each(func([]cells.Cell) error { return nil }); err != nil {
 		return err

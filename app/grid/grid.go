@@ -17,12 +17,17 @@ type Snapshot interface {
 	cells.Querier
 	// Root identifies the data, so that what was worked out for it can be kept.
 	Root() protocol.Hash
+	// Design identifies the tables, foreign keys and views, without their rows.
+	Design(ctx context.Context) (protocol.Hash, error)
+	// Scan visits some columns of every row in key order, as text that is nil for NULL.
+	Scan(ctx context.Context, table string, columns []string, visit func(cells [][]byte)) error
 	// KeyAt finds the key of the row at a position in key order, without a scan.
 	KeyAt(ctx context.Context, table string, position uint64) ([]string, error)
 }
 
 // Grid serves one database. It is safe for concurrent use.
 type Grid struct {
+	designs memo[protocol.Hash]
 	schemas memo[Schema]
 	counts  memo[int]
 	orders  memo[*order]
@@ -30,7 +35,7 @@ type Grid struct {
 
 // New returns a Grid with nothing remembered.
 func New() *Grid {
-	return &Grid{schemas: newMemo[Schema](4), counts: newMemo[int](32), orders: newMemo[*order](3)}
+	return &Grid{designs: newMemo[protocol.Hash](4), schemas: newMemo[Schema](4), counts: newMemo[int](32), orders: newMemo[*order](3)}
 }
 
 // memo keeps the latest answers about snapshots.
@@ -40,8 +45,9 @@ type memo[T any] struct {
 	turn chan struct{}
 }
 
+// question is a query about a root or a design.
 type question struct {
-	root  protocol.Hash
+	about protocol.Hash
 	query string
 }
 
@@ -50,8 +56,7 @@ func newMemo[T any](size int) memo[T] {
 	return memo[T]{answers: answers, turn: make(chan struct{}, 1)}
 }
 
-func (m memo[T]) get(ctx context.Context, at Snapshot, query string, work func() (T, error)) (answer T, err error) {
-	key := question{at.Root(), query}
+func (m memo[T]) get(ctx context.Context, key question, work func() (T, error)) (answer T, err error) {
 	if known, ok := m.answers.Get(key); ok {
 		return known, nil
 	}

@@ -9,37 +9,46 @@ import (
 	"github.com/doltswarm/doltswarm/app/cells"
 )
 
-// order holds the keys of a sorted or filtered table, so that not every
-// page pays for the sort. They are packed to take little more than their text.
+// order lists the rows of a sorted or filtered table, so that not every page pays for the sort.
 type order struct {
+	// places are positions among keys, or in the table itself if keys is nil.
+	places []int
+	keys   *packedKeys
+	// partial is set when only the first nearTop rows are listed.
+	partial bool
+}
+
+// packedKeys take little more room than their text.
+type packedKeys struct {
 	width int
 	text  []byte
 	ends  []int
-	// places, if set, gives the keys another order than that in which they were added.
-	places []int
 }
 
-func (o *order) add(key Key) error {
+func (p *packedKeys) add(key Key) {
 	for _, cell := range key {
-		o.text = append(o.text, *cell...)
-		o.ends = append(o.ends, len(o.text))
+		p.text = append(p.text, *cell...)
+		p.ends = append(p.ends, len(p.text))
 	}
-	return nil
 }
 
-func (o *order) key(position int) Key {
-	if o.places != nil {
-		position = o.places[position]
-	}
-	key := make(Key, o.width)
+func (p *packedKeys) at(place int) []string {
+	key := make([]string, p.width)
 	for i := range key {
-		at := position*o.width + i
-		key[i] = new(string(o.text[o.ends[at]:o.ends[at+1]]))
+		at := place*p.width + i
+		key[i] = string(p.text[p.ends[at]:p.ends[at+1]])
 	}
 	return key
 }
 
-func (o *order) len() int { return (len(o.ends) - 1) / o.width }
+// KeyOf makes a Key of its cells' texts.
+func KeyOf(texts []string) Key {
+	key := make(Key, len(texts))
+	for i := range key {
+		key[i] = &texts[i]
+	}
+	return key
+}
 
 // KeyID turns a key into text that no other key has.
 func KeyID(key Key) string {
@@ -50,45 +59,61 @@ func KeyID(key Key) string {
 	return strings.Join(parts, ",")
 }
 
-// order finds the selection's keys in one scan. When Dolt has to sort, and only the top is needed, it finds just that.
-func (g *Grid) order(ctx context.Context, s selection, sorts []Sort, end int) (keys *order, whole bool, err error) {
-	keys = &order{width: len(s.table.Key), ends: []int{0}}
-	columns, orderBy, add := s.table.keyColumns(), s.orderBy, keys.add
-	var by *ranks
-	if len(sorts) == 1 {
-		if column, _ := s.table.column(sorts[0].Column); column.canRank() && !s.table.isIndexed(column) { // orderBy has checked the name
-			by = &ranks{kind: column.Kind, ends: []int{0}}
-			columns, orderBy = append(columns, column), " ORDER BY "+columnList(columns)
-			add = func(row []cells.Cell) error {
-				by.add(row[keys.width])
-				return keys.add(row[:keys.width])
-			}
+// order lists the selection's rows in one pass. When Dolt has to sort, and only the top is needed, it lists just that.
+func (g *Grid) order(ctx context.Context, s selection, query RowQuery) (*order, error) {
+	partial := len(query.Sort) > 0 && s.table.rankedBy(query.Sort) == nil && query.Offset+query.Limit <= nearTop
+	asked := quote(s.table.Name) + s.joins + s.where + s.orderBy + strconv.FormatBool(partial)
+	return g.orders.get(ctx, question{s.at.Root(), asked}, func() (*order, error) {
+		if s.table.canScan(query) {
+			return s.scan(ctx, query)
 		}
-	}
-	query := "SELECT " + columnList(columns) + " FROM " + quote(s.table.Name) + s.joins + s.where + orderBy
-	if whole = by != nil || len(sorts) == 0 || end > nearTop; !whole {
-		query += " LIMIT " + strconv.Itoa(nearTop)
-	}
-	keys, err = g.orders.get(ctx, s.at, query+s.orderBy, func() (*order, error) {
-		err := cells.Each(ctx, s.at, query, add)
-		if err == nil && by != nil {
-			keys.places = by.sorted(sorts[0].Descending)
-		}
-		return keys, err
+		return s.query(ctx, query.Sort, partial)
 	})
-	return keys, whole, err
 }
 
-// isIndexed reports whether the table is stored in the order that the grid shows for a column.
-func (t *Table) isIndexed(c *Column) bool {
-	return len(t.Key) == 1 && t.Key[0] == c.Name && c.stored != cells.Text
+func (s selection) query(ctx context.Context, sorts []Sort, partial bool) (*order, error) {
+	found := &order{keys: &packedKeys{width: len(s.table.Key), ends: []int{0}}, partial: partial}
+	columns, clauses := s.table.keyColumns(), s.orderBy
+	var by *ranks
+	if column := s.table.rankedBy(sorts); column != nil {
+		by, columns, clauses = newRanks(column), append(columns, column), " ORDER BY "+columnList(columns)
+	} else if partial {
+		clauses += " LIMIT " + strconv.Itoa(nearTop)
+	}
+	err := cells.Each(ctx, s.at, "SELECT "+columnList(columns)+" FROM "+quote(s.table.Name)+s.joins+s.where+clauses, func(row []cells.Cell) error {
+		found.keys.add(row[:found.keys.width])
+		found.places = append(found.places, len(found.places))
+		switch cell := row[len(row)-1]; {
+		case by == nil:
+		case cell == nil:
+			by.add(nil)
+		default:
+			by.add([]byte(*cell))
+		}
+		return nil
+	})
+	if err == nil && by != nil {
+		found.places = by.sort(found.places, sorts[0].Descending)
+	}
+	return found, err
 }
 
-func (s selection) readInOrder(ctx context.Context, keys *order, offset, limit int) ([]Row, error) {
+func (s selection) keyAt(ctx context.Context, rows *order, position int) (Key, error) {
+	if rows.keys != nil {
+		return KeyOf(rows.keys.at(rows.places[position])), nil
+	}
+	key, err := s.at.KeyAt(ctx, s.table.Name, uint64(rows.places[position]))
+	return KeyOf(key), err
+}
+
+func (s selection) readInOrder(ctx context.Context, listed *order, offset, limit int) ([]Row, error) {
 	places := map[string]int{}
 	var conditions []string
-	for position := offset; position < min(offset+limit, keys.len()); position++ {
-		key := keys.key(position)
+	for position := offset; position < min(offset+limit, len(listed.places)); position++ {
+		key, err := s.keyAt(ctx, listed, position)
+		if err != nil {
+			return nil, err
+		}
 		condition, err := s.table.match(key)
 		if err != nil {
 			return nil, err

@@ -21,27 +21,40 @@ type ranks struct {
 // rankBytes bounds the memory for a row. It is more than a cell shows, and texts that agree so far keep their key order.
 const rankBytes = 256
 
-// canRank reports whether ranks knows the column's order.
-func (c *Column) canRank() bool {
+// rankedBy returns the one column to sort by, if ranks knows its order and the table is not stored in it.
+func (t *Table) rankedBy(sorts []Sort) *Column {
+	if len(sorts) != 1 {
+		return nil
+	}
+	c, _ := t.column(sorts[0].Column) // orderBy has checked the name
 	switch c.Kind {
 	case cells.Integer, cells.Decimal, cells.Boolean, cells.Date, cells.DateTime:
-		return true
+		if !slices.Equal(t.Key, []string{c.Name}) {
+			return c
+		}
 	case cells.Text:
-		return strings.HasSuffix(c.collation, "_0900_bin")
-	default:
-		return false
+		if c.isExactText() {
+			return c
+		}
 	}
+	return nil
 }
 
-func (r *ranks) add(cell cells.Cell) {
+// isExactText reports whether the column's texts are compared byte for byte.
+func (c *Column) isExactText() bool { return strings.HasSuffix(c.collation, "_0900_bin") }
+
+func newRanks(c *Column) *ranks { return &ranks{kind: c.Kind, ends: []int{0}} }
+
+// add takes the next row's cell, which is nil for NULL.
+func (r *ranks) add(text []byte) {
 	const negative, other = 1, 2 // NULL has no bytes, and so comes first
-	switch text := cells.Value(cell); {
-	case cell == nil:
+	switch {
+	case text == nil:
 	case r.kind == cells.Text:
-		r.bytes = append(append(r.bytes, other), strings.ToLower(text[:min(len(text), rankBytes)])...)
+		r.bytes = appendLower(append(r.bytes, other), text[:min(len(text), rankBytes)])
 	case text[0] == '-':
 		r.bytes = append(r.bytes, negative, ^byte(len(text)))
-		for _, digit := range []byte(text) {
+		for _, digit := range text {
 			r.bytes = append(r.bytes, ^digit)
 		}
 	default: // a column's numbers have equally many decimals, so the longer is the larger
@@ -52,8 +65,8 @@ func (r *ranks) add(cell cells.Cell) {
 
 func (r *ranks) of(row int) []byte { return r.bytes[r.ends[row]:r.ends[row+1]] }
 
-// sorted lists the rows in order. Equal ones stay in the order in which they were added, or its reverse.
-func (r *ranks) sorted(descending bool) []int {
+// sort puts in order what stands for each row. Equal ones stay in the order in which they were added, or its reverse.
+func (r *ranks) sort(places []int, descending bool) []int {
 	type entry struct {
 		// lead has the first 7 bytes and then the length, up to 8. It settles most comparisons without a look elsewhere in memory.
 		lead uint64
@@ -66,14 +79,16 @@ func (r *ranks) sorted(descending bool) []int {
 		entries[row] = entry{binary.BigEndian.Uint64(lead[:]), row}
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
-		if a.lead != b.lead || byte(a.lead) < 8 {
-			return cmp.Or(cmp.Compare(a.lead, b.lead), a.row-b.row)
+		if a.lead != b.lead {
+			return cmp.Compare(a.lead, b.lead)
+		} else if byte(a.lead) < 8 {
+			return a.row - b.row
 		}
 		return cmp.Or(bytes.Compare(r.of(a.row), r.of(b.row)), a.row-b.row)
 	})
 	rows := make([]int, len(entries))
 	for i, e := range entries {
-		rows[i] = e.row
+		rows[i] = places[e.row]
 	}
 	if descending {
 		slices.Reverse(rows)

@@ -3,6 +3,7 @@ package grid
 import (
 	"context"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,7 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	if err != nil {
 		return RowPage{}, err
 	}
+	query.Search = strings.TrimSpace(query.Search)
 	s := selection{at: at, table: table, full: query.Full}
 	if s.where, err = table.where(query.Filters, query.Search); err != nil {
 		return RowPage{}, err
@@ -82,15 +84,15 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	for _, column := range table.Columns {
 		page.Columns = append(page.Columns, column.Name)
 	}
-	var keys *order
-	counted, keyOrder := false, s.where == "" && len(query.Sort) == 0
+	var listed *order
+	keyOrder := s.where == "" && len(query.Sort) == 0
 	if len(table.Key) > 0 && !keyOrder {
-		if keys, counted, err = g.order(ctx, s, query.Sort, query.Offset+query.Limit); err != nil {
+		if listed, err = g.order(ctx, s, query); err != nil {
 			return RowPage{}, err
 		}
 	}
-	if counted {
-		page.Total = keys.len()
+	if listed != nil && !listed.partial {
+		page.Total = len(listed.places)
 	} else if page.Total, err = g.count(ctx, at, table, s.where); err != nil {
 		return RowPage{}, err
 	}
@@ -103,7 +105,7 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	case keyOrder:
 		page.Rows, err = s.seek(ctx, query.Offset, limit)
 	default:
-		page.Rows, err = s.readInOrder(ctx, keys, query.Offset, limit)
+		page.Rows, err = s.readInOrder(ctx, listed, query.Offset, limit)
 	}
 	if err != nil {
 		return RowPage{}, err
@@ -138,7 +140,7 @@ func (g *Grid) count(ctx context.Context, at Snapshot, table *Table, where strin
 	if table.View || (where == "" && len(table.Key) > 0) { // a view may depend on the time
 		return count()
 	}
-	return g.counts.get(ctx, at, query, count)
+	return g.counts.get(ctx, question{at.Root(), query}, count)
 }
 
 func (s selection) find(ctx context.Context, key Key) ([]Row, error) {
@@ -163,16 +165,29 @@ func (s selection) seek(ctx context.Context, offset, limit int) ([]Row, error) {
 }
 
 func (s selection) read(ctx context.Context, clauses string) ([]Row, error) {
-	rows := []Row{}
-	keyColumns := s.table.keyColumns()
-	err := cells.Each(ctx, s.at, "SELECT "+columnList(s.table.Columns)+" FROM "+quote(s.table.Name)+clauses, func(values []cells.Cell) error {
-		row := Row{Cells: values, Key: make(Key, len(keyColumns))}
+	reader, err := cells.Query(ctx, s.at, "SELECT "+columnList(s.table.Columns)+" FROM "+quote(s.table.Name)+clauses)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	reader.Raw = true // so that only the part of a blob that is shown gets spelled
+	rows, keyColumns := []Row{}, s.table.keyColumns()
+	err = reader.Each(func(values []cells.Cell) error {
+		spell := func(i, most int) cells.Cell {
+			if values[i] == nil || !reader.Kinds[i].IsBytes() {
+				return values[i]
+			}
+			return new(cells.Hex((*values[i])[:min(len(*values[i]), most)]))
+		}
+		row := Row{Cells: make([]cells.Cell, len(values)), Key: make(Key, len(keyColumns))}
 		for i, column := range keyColumns {
-			row.Key[i] = values[column.index]
+			row.Key[i] = spell(column.index, math.MaxInt)
 		}
 		for i, column := range s.table.Columns {
-			if text := cells.Value(values[i]); len(text) > clipBytes && !s.full && column.link == nil {
-				values[i] = new(strings.Clone(strings.ToValidUTF8(text[:clipBytes], "")))
+			if s.full || column.link != nil {
+				row.Cells[i] = spell(i, math.MaxInt)
+			} else if row.Cells[i] = spell(i, clipBytes); len(cells.Value(row.Cells[i])) > clipBytes {
+				row.Cells[i] = new(strings.Clone(strings.ToValidUTF8((*row.Cells[i])[:clipBytes], "")))
 				row.Clipped = append(row.Clipped, column.Name)
 			}
 		}

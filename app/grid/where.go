@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/doltswarm/doltswarm/app/cells"
 )
@@ -35,11 +37,31 @@ func (c *Column) literal(cell cells.Cell) (string, error) {
 	return literal, nil
 }
 
+// comparable gives a literal the column's type, where it would not otherwise equal the value that it spells.
+func (c *Column) comparable(literal string) string {
+	switch {
+	case c.stored == cells.JSON:
+		return "CAST(" + literal + " AS JSON)"
+	case strings.HasPrefix(c.SQLType, "float"):
+		return "CAST(" + literal + " AS FLOAT)"
+	default:
+		return literal
+	}
+}
+
 // text is an expression for the column's value as the grid shows it.
 func (c *Column) text() string {
 	switch c.stored {
 	case cells.Date:
 		return "DATE_FORMAT(" + quote(c.Name) + ", '%Y-%m-%d')"
+	case cells.DateTime: // Dolt would drop the zeros that end a fraction
+		var digits int
+		if _, err := fmt.Sscanf(strings.TrimLeftFunc(c.SQLType, unicode.IsLetter), "(%d)", &digits); err == nil && digits > 0 {
+			digits++ // for the point
+		}
+		return fmt.Sprintf("LEFT(DATE_FORMAT(%s, '%%Y-%%m-%%d %%H:%%i:%%s.%%f'), %d)", quote(c.Name), len(time.DateTime)+digits)
+	case cells.Time: // which Dolt cannot cast to text
+		return "TIME_FORMAT(" + quote(c.Name) + ", '%H:%i:%s')"
 	case cells.Binary:
 		return "CONCAT('0x', HEX(" + quote(c.Name) + "))"
 	case cells.Text:
@@ -71,12 +93,8 @@ func (t *Table) match(key Key) (string, error) {
 		case len(t.Key) == 0 && column.stored == cells.Text:
 			// Rows may differ by case alone, whatever the collation says.
 			terms[i] = fmt.Sprintf("HEX(CONVERT(CONCAT(%s) USING utf8mb4)) = '%X'", name, *key[i])
-		case column.stored == cells.JSON:
-			terms[i] = name + " = CAST(" + value + " AS JSON)"
-		case strings.HasPrefix(column.SQLType, "float"):
-			terms[i] = name + " = CAST(" + value + " AS FLOAT)"
 		default:
-			terms[i] = name + " = " + value
+			terms[i] = name + " = " + column.comparable(value)
 		}
 	}
 	return strings.Join(terms, " AND "), nil
@@ -113,7 +131,7 @@ func (t *Table) where(filters []Filter, search string) (string, error) {
 		}
 		terms = append(terms, term)
 	}
-	if search = strings.TrimSpace(search); search != "" {
+	if search != "" {
 		terms = append(terms, t.search(search))
 	}
 	if len(terms) == 0 {
@@ -123,15 +141,23 @@ func (t *Table) where(filters []Filter, search string) (string, error) {
 }
 
 func (t *Table) search(text string) string {
-	couldBeValue := strings.Trim(strings.ToLower(text), "0123456789-.: e") == ""
 	terms := []string{"FALSE"}
-	for _, column := range t.Columns {
-		isWords := column.stored == cells.Text || column.stored == cells.Choice || column.stored == cells.JSON
-		if isWords || column.link != nil || (couldBeValue && !column.stored.IsBytes() && column.stored != cells.Boolean) {
-			terms = append(terms, column.has(text, "> 0"))
-		}
+	for _, column := range t.searched(text) {
+		terms = append(terms, column.has(text, "> 0"))
 	}
 	return "(" + strings.Join(terms, " OR ") + ")"
+}
+
+// searched lists the columns that could hold a text.
+func (t *Table) searched(text string) (columns []*Column) {
+	couldBeValue := strings.Trim(strings.ToLower(text), "0123456789-.: e") == ""
+	for _, column := range t.Columns {
+		isWords := column.stored == cells.Text || column.stored == cells.Choice || column.stored == cells.JSON
+		if text != "" && (isWords || column.link != nil || (couldBeValue && !column.stored.IsBytes() && column.stored != cells.Boolean)) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
 }
 
 // has tests where text is in the cell, or in the name that a link shows.
@@ -139,8 +165,12 @@ func (c *Column) has(text, position string) string {
 	if c.link == nil {
 		return find(c.text(), text, position)
 	}
-	return fmt.Sprintf("%s IN (SELECT %s FROM %s WHERE %s)",
-		quote(c.Name), quote(c.link.column.Name), quote(c.link.table.Name), find(c.link.label(), text, position))
+	return quote(c.Name) + " IN (" + c.link.keysNamed(text, position) + ")"
+}
+
+// keysNamed is a query for the keys of the linked rows that have text in their names.
+func (l *link) keysNamed(text, position string) string {
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s", quote(l.column.Name), quote(l.table.Name), find(l.label(), text, position))
 }
 
 // find relies on Dolt's LOCATE, which ignores case whatever the collation.
@@ -165,7 +195,7 @@ func (c *Column) filter(filter Filter) (string, error) {
 		return c.has(filter.Value, "= 1"), nil
 	case "=", "!=", "<", "<=", ">", ">=":
 		value, err := c.literal(&filter.Value)
-		if filter.Op == "!=" { // an empty cell differs too
+		if value = c.comparable(value); filter.Op == "!=" { // an empty cell differs too
 			return "NOT (" + name + " <=> " + value + ")", err
 		}
 		return name + " " + filter.Op + " " + value, err

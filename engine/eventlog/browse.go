@@ -1,8 +1,8 @@
 package eventlog
 
 import (
+	"encoding/json"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/core"
@@ -12,7 +12,9 @@ import (
 type Filter struct {
 	// Chains picks by author when it is not nil.
 	Chains []int
-	Table  string
+	// Topic picks the events on it, and those whose arrivals are in Also.
+	Topic Topic
+	Also  []uint64
 	// Since and Until bound the author's wall clock, in microseconds.
 	Since, Until int64
 	// below continues a scan.
@@ -21,28 +23,30 @@ type Filter struct {
 
 const newestFirst = " ORDER BY wall DESC, logical DESC, chain DESC"
 
-// Picks reports whether an event of the filter's table passes its other tests.
-func (f Filter) Picks(entry *core.Entry) bool {
-	return (f.Chains == nil || slices.Contains(f.Chains, entry.Dot.Chain)) &&
-		(f.Since == 0 || entry.At >= f.Since) && (f.Until == 0 || entry.At <= f.Until)
-}
-
-func (f Filter) where() (string, []any) {
-	clause, args := "WHERE TRUE", []any{}
+// from spells the FROM and WHERE clauses. A topic is read from its own index, so the rest of the log costs nothing.
+func (f Filter) from() (string, []any) {
+	source, at, args := "events", "at", []any{}
+	if f.Topic != "" {
+		const place = "SELECT arrival, wall, logical, chain FROM "
+		source, args = place+"touches WHERE name = ?", append(args, []byte(f.Topic))
+		if len(f.Also) > 0 {
+			also, _ := json.Marshal(f.Also) // numbers always can be
+			source, args = source+" UNION "+place+"events WHERE arrival IN (SELECT value FROM json_each(?))", append(args, string(also))
+		}
+		source, at = "("+source+") picked", "(SELECT at FROM events WHERE arrival = picked.arrival)"
+	}
+	clause := "FROM " + source + " WHERE TRUE"
 	if f.Chains != nil {
 		clause += " AND chain IN (NULL" + strings.Repeat(", ?", len(f.Chains)) + ")"
 		for _, chain := range f.Chains {
 			args = append(args, chain)
 		}
 	}
-	if f.Table != "" {
-		clause, args = clause+" AND EXISTS (SELECT 1 FROM touches t WHERE name = ? AND t.chain = events.chain AND t.wall = events.wall AND t.logical = events.logical)", append(args, []byte(TableTopic(f.Table)))
-	}
 	if f.Since != 0 {
-		clause, args = clause+" AND at >= ?", append(args, f.Since)
+		clause, args = clause+" AND "+at+" >= ?", append(args, f.Since)
 	}
 	if f.Until != 0 {
-		clause, args = clause+" AND at <= ?", append(args, f.Until)
+		clause, args = clause+" AND "+at+" <= ?", append(args, f.Until)
 	}
 	if f.below != nil {
 		clause, args = clause+" AND (wall, logical, chain) < (?, ?, ?)", append(args, f.below.HLC.Wall, f.below.HLC.Logical, f.below.Dot.Chain)
@@ -52,29 +56,39 @@ func (f Filter) where() (string, []any) {
 
 // Count counts the events that a filter picks.
 func (l *Log) Count(filter Filter) (int, error) {
-	where, args := filter.where()
-	return first(collect(l.db, scanValue[int], "SELECT COUNT(*) FROM events "+where, args...))
+	from, args := filter.from()
+	return first(collect(l.db, scanValue[int], "SELECT COUNT(*) "+from, args...))
 }
 
 // Page returns some of the events that a filter picks, newest first.
 func (l *Log) Page(filter Filter, offset, limit int) ([]*core.Entry, error) {
-	where, args := filter.where()
+	from, args := filter.from()
 	return collect(l.db, scanEntry,
-		selectEntries+"WHERE arrival IN (SELECT arrival FROM events "+where+newestFirst+" LIMIT ? OFFSET ?)"+newestFirst,
+		selectEntries+"WHERE arrival IN (SELECT arrival "+from+newestFirst+" LIMIT ? OFFSET ?)"+newestFirst,
 		append(args, limit, offset)...)
 }
 
 // Scan yields all the events that a filter picks, newest first.
 func (l *Log) Scan(filter Filter) iter.Seq2[*core.Entry, error] {
+	return inPages(func(last *core.Entry, size int) ([]*core.Entry, error) {
+		filter.below = last
+		return l.Page(filter, 0, size)
+	})
+}
+
+// inPages yields the events that read gives, each time those after the last so far, which at first is nil.
+// Pages start small, as most searches stop at their first hit.
+func inPages(read func(last *core.Entry, size int) ([]*core.Entry, error)) iter.Seq2[*core.Entry, error] {
 	return func(yield func(*core.Entry, error) bool) {
+		var last *core.Entry
 		for size := firstPage; ; size = min(4*size, largestPage) {
-			page, err := l.Page(filter, 0, size)
+			page, err := read(last, size)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			for _, entry := range page {
-				if filter.below = entry; !yield(entry, nil) {
+			for _, last = range page {
+				if !yield(last, nil) {
 					return
 				}
 			}

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"encoding/binary"
+	"iter"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/core"
@@ -10,6 +11,9 @@ import (
 
 // Topic is something that events are indexed by.
 type Topic string
+
+// NoTopic covers no event, since no table is without a name.
+const NoTopic Topic = "\x00"
 
 // TableTopic covers every event on a table.
 func TableTopic(table string) Topic { return Topic(strings.ToLower(table)) }
@@ -57,8 +61,14 @@ func (l *Log) CountTouches(span Span) (int, error) {
 		(SELECT ordinal FROM touches t WHERE `+inSpan+` ORDER BY wall, logical LIMIT 1), 0)`, span.args()...))
 }
 
-// Touches returns up to limit of a span's events, oldest first.
-func (l *Log) Touches(span Span, limit int) ([]*core.Entry, error) {
-	return collect(l.db, scanEntry, selectEntries+"JOIN touches t USING (arrival) WHERE "+inSpan+" ORDER BY t.wall, t.logical LIMIT ?7",
-		append(span.args(), limit)...)
+// Touches yields a span's events, oldest first.
+func (l *Log) Touches(span Span) iter.Seq2[*core.Entry, error] {
+	return inPages(func(last *core.Entry, size int) ([]*core.Entry, error) {
+		rest := span
+		if last != nil {
+			rest.After = last.HLC
+		}
+		return collect(l.db, scanEntry, selectEntries+"JOIN touches t USING (arrival) WHERE "+inSpan+" ORDER BY t.wall, t.logical LIMIT ?7",
+			append(rest.args(), size)...)
+	})
 }

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -143,6 +144,7 @@ func TestAChainIsOneConflictAndADiscardedChangeComesBack(t *testing.T) {
 	require.Len(t, a.conflicts(), 1)
 	last := a.conflicts()[0].Followers[0].ID
 	assert.Equal(t, 2, a.Status().Parked)
+	assert.Equal(t, [][]engine.EventCID{{a.conflicts()[0].ID, last}}, a.ParkedChains())
 
 	require.NoError(t, a.Resolve(bounded(t), engine.Resolution{ID: last, How: engine.Keep}))
 	c.agree()
@@ -150,6 +152,55 @@ func TestAChainIsOneConflictAndADiscardedChangeComesBack(t *testing.T) {
 	require.NoError(t, b.Restore(bounded(t), last))
 	c.agree()
 	assert.Equal(t, "C2", a.rows("SELECT bin FROM item WHERE id = 1"))
+	require.ErrorIs(t, a.Restore(bounded(t), last), engine.ErrRefused)
+}
+
+func TestAnAmountIsNotUndoneTwice(t *testing.T) {
+	c, a, b := pair(t, "CREATE TABLE stock (id INT PRIMARY KEY, qty INT); INSERT INTO stock VALUES (1, 10); UPDATE stock SET qty = qty - 2 WHERE id = 1")
+	page, err := a.Events(bounded(t), engine.EventQuery{Table: "stock", Limit: 1})
+	require.NoError(t, err)
+	undo, err := a.Revert(bounded(t), page.Events[0].ID)
+	require.NoError(t, err)
+	c.agree()
+	_, err = b.Revert(bounded(t), page.Events[0].ID)
+	require.ErrorContains(t, err, "a has already done that")
+	assert.Equal(t, "10", b.rows("SELECT qty FROM stock"))
+
+	for _, id := range []engine.EventCID{undo, page.Events[0].ID} {
+		_, err = b.Revert(bounded(t), id)
+		require.NoError(t, err, "once the undoing is undone")
+	}
+	assert.Equal(t, "10", b.rows("SELECT qty FROM stock"))
+}
+
+// Large events do not list their rows, and a table whose key ignores case lists none.
+func TestARowsHistoryIsPagedOverListedAndUnlistedEvents(t *testing.T) {
+	for _, collation := range []string{"utf8mb4_0900_bin", "utf8mb4_0900_ai_ci"} {
+		t.Run(collation, func(t *testing.T) {
+			c, a, b := pair(t, "CREATE TABLE t (k VARCHAR(9) COLLATE "+collation+" PRIMARY KEY, n INT)")
+			var want []engine.EventCID
+			for i, statement := range []string{
+				"INSERT INTO t WITH RECURSIVE s(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM s WHERE i < 40) SELECT i, 0 FROM s",
+				"UPDATE t SET n = 1 WHERE k = '7'", "UPDATE t SET n = 2 WHERE k != '7'", "UPDATE t SET n = 3", "UPDATE t SET n = 4 WHERE k = '8'", "UPDATE t SET n = 5 WHERE k = '7'",
+			} {
+				writer := []*member{a, b}[i%2]
+				writer.exec(statement)
+				c.agree()
+				if page, err := writer.Events(bounded(t), engine.EventQuery{Limit: 1}); assert.NoError(t, err) && i != 2 && i != 4 {
+					want = append([]engine.EventCID{page.Events[0].ID}, want...)
+				}
+			}
+			for offset, id := range want {
+				page, err := a.Events(bounded(t), engine.EventQuery{Table: "t", Row: []string{"7"}, Offset: offset, Limit: 1, Since: time.Unix(1, 0)})
+				require.NoError(t, err)
+				assert.Equal(t, len(want), page.Total)
+				assert.Equal(t, id, page.Events[0].ID)
+			}
+			page, err := a.Events(bounded(t), engine.EventQuery{Table: "t", Row: []string{"7"}, Author: a.Device()})
+			require.NoError(t, err)
+			assert.Equal(t, 1, page.Total)
+		})
+	}
 }
 
 func TestALateFollowerOfADiscardedChangeIsParked(t *testing.T) {
