@@ -76,14 +76,15 @@ func (m *member) offerLink(c *connection) {
 		return
 	}
 	token := rand.Uint64()
-	var answer reply
-	events, err := c.open(m.ctx, request{Purpose: purposeLink, Database: database, Token: token, Addresses: t.Addresses()}, &answer)
+	// The gossip stream goes first, so that both cost one round trip.
+	gossip, err := c.open(m.ctx, request{Purpose: purposeGossip, Database: database, Token: token}, nil)
 	if err != nil {
 		return
 	}
-	gossip, err := c.open(m.ctx, request{Purpose: purposeGossip, Database: database, Token: token}, nil)
+	var answer reply
+	events, err := c.open(m.ctx, request{Purpose: purposeLink, Database: database, Token: token, Addresses: t.Addresses()}, &answer)
 	if err != nil {
-		events.abort()
+		gossip.abort()
 		return
 	}
 	l := m.newLink(c, token, events, answer.Addresses)
@@ -101,11 +102,24 @@ func (m *member) acceptLink(c *connection, offer request, events *stream) bool {
 	return true
 }
 
+// acceptGossip hands a stream to its link, whose offer may be just behind it.
 func (m *member) acceptGossip(token uint64, gossip *stream) bool {
-	m.session.transport.mu.Lock()
-	defer m.session.transport.mu.Unlock()
-	if m.link == nil || m.link.token != token {
-		return false
+	ctx, cancel := context.WithTimeout(m.ctx, handshakeTimeout)
+	defer cancel()
+	t := m.session.transport
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for m.link == nil || m.link.token != token {
+		if ctx.Err() != nil {
+			return false
+		}
+		relinked := m.relinked
+		t.mu.Unlock()
+		select {
+		case <-relinked:
+		case <-ctx.Done():
+		}
+		t.mu.Lock()
 	}
 	select {
 	case m.link.gossip <- gossip:
@@ -137,6 +151,8 @@ func (m *member) setLink(l *link) {
 		m.link.cancel()
 	}
 	m.link = l
+	close(m.relinked)
+	m.relinked = make(chan struct{})
 	m.setUp(false)
 }
 

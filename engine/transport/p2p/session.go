@@ -92,7 +92,7 @@ func (s *session) setMembers(devices []protocol.DeviceID) {
 	}
 	for _, device := range devices {
 		if s.members[device] == nil && device != s.transport.device {
-			m := &member{session: s, device: device, retry: make(chan struct{}, 1)}
+			m := &member{session: s, device: device, retry: make(chan struct{}, 1), relinked: make(chan struct{})}
 			m.ctx, m.cancel = context.WithCancel(s.ctx)
 			s.members[device] = m
 			s.transport.hurry(device)
@@ -196,6 +196,8 @@ type member struct {
 	// Guarded by the transport's lock.
 	link *link
 	up   bool
+	// relinked is closed and replaced whenever link is set.
+	relinked chan struct{}
 	// received is closed once the latest link has delivered its last event.
 	received <-chan struct{}
 }
