@@ -53,10 +53,9 @@ func introduce(ctx context.Context, member Provider, admissions []protocol.Seale
 
 // ownAdmissions returns the event that admitted this device, then the one that admitted its author, and so on.
 func (n *Node) ownAdmissions() (chain []protocol.Sealed, err error) {
-	unsaved := n.view.Load().unsaved
-	saved, err := n.log.Preloaded()
+	entries, err := n.memberEvents(n.view.Load())
 	device := n.self
-	for _, entry := range slices.Backward(append(saved, unsaved...)) {
+	for _, entry := range slices.Backward(entries) {
 		if bringsIn(entry.Event, device) && entry.Genesis == nil {
 			chain, device = append(chain, entry.Sealed), entry.Author
 		}

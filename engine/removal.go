@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,9 @@ import (
 // therefore hands it the removal event, and nothing else.
 //
 // Two owners may have removed each other while apart, and only a join of both
-// histories can say who stays. The one whose removal came first pulls from the
-// other and judges. So a removed device gains no data by removing its remover.
+// histories can say who stays. They first compare their sides as that join will.
+// The one that is bound to lose hands over its history and receives nothing. The
+// other pulls, and replay gives the verdict. When either removal was made plays no part.
 
 const (
 	removerSetting = "remover"
@@ -35,7 +37,7 @@ type disputes struct {
 	remover atomic.Pointer[DeviceID]
 	// outsiders holds a provider for each refused device that we are pulling from.
 	outsiders sync.Map
-	// judging holds the refused devices that may pull from us.
+	// judging holds the refused devices whose side outranks ours, and which may pull from us.
 	judging sync.Map
 }
 
@@ -70,15 +72,21 @@ func (n *Node) readmittedBy(device DeviceID) {
 	}
 }
 
+// memberEvents returns, oldest first and among a few others, every change to the member list.
+func (n *Node) memberEvents(v *view) ([]*core.Entry, error) {
+	saved, err := n.log.Preloaded()
+	return append(saved, v.unsaved...), err
+}
+
 // ownRemovals returns, by device, this device's removals that still stand.
 func (n *Node) ownRemovals() (map[DeviceID]*core.Entry, error) {
 	v := n.view.Load()
 	if !slices.ContainsFunc(v.state.Members, func(member core.Member) bool { return member.Removed }) {
 		return nil, nil
 	}
-	saved, err := n.log.Preloaded()
+	entries, err := n.memberEvents(v)
 	removals := map[DeviceID]*core.Entry{}
-	for _, entry := range append(saved, v.unsaved...) {
+	for _, entry := range entries {
 		if entry.Author != n.self || v.state.Held(entry.ID).Unapplied() {
 			continue
 		}
@@ -133,35 +141,56 @@ func (n *Node) announceRemoval(ctx context.Context, removed dialled, removal *co
 	}); err != nil {
 		return false, err
 	}
-	switch {
-	case reply.Known && !reply.Member && reply.Counter != nil:
-		// It has judged and won, which only the earlier remover may do.
-		counter, err := n.openRemoval(removed.device, *reply.Counter)
-		if err != nil || counter.Compare(removal.Event) > 0 {
-			return true, err
-		}
-		return true, n.setRemover(&removed.device)
-	case reply.Known && reply.Member:
-		// If it has judged and lost, its own writes up to then are not here yet.
+	if reply.Known && reply.Member {
+		// If it has judged and lost after all, its own writes up to then are not here yet.
 		if n.disputes.judges(removed.device) {
-			if err := n.pullFromOutsider(ctx, removed); err != nil {
-				return false, err
-			}
+			err = n.pullFromOutsider(ctx, removed)
 		}
-		return true, nil
-	case reply.Counter == nil:
+		return err == nil, err
+	}
+	if reply.Counter == nil {
 		return true, nil
 	}
-	counter, err := n.openRemoval(removed.device, *reply.Counter)
-	if err != nil {
+	if _, err := n.openRemoval(removed.device, *reply.Counter); err != nil {
 		return true, err
 	}
-	if counter.Compare(removal.Event) < 0 {
+	outranked := outranks(reply.Side, n.view.Load().side())
+	switch {
+	case reply.Known && (outranked || n.disputes.judges(removed.device)):
+		return true, n.setRemover(&removed.device)
+	case reply.Known:
+		return true, nil
+	case outranked:
 		n.disputes.judging.Store(removed.device, true)
 		return false, nil
 	}
+	n.disputes.judging.Delete(removed.device)
 	err = n.pullFromOutsider(ctx, removed)
 	return err == nil, err
+}
+
+func (v *view) side() protocol.Side {
+	side := protocol.Side{Events: map[protocol.DeviceTag]uint64{}}
+	for chain, head := range v.chains {
+		side.Events[head.Author.Tag()] += v.known[chain]
+		side.Newest = side.Newest.Max(head.HLC)
+	}
+	return side
+}
+
+// outranks foretells whether a join would put one side before the other.
+func outranks(one, other protocol.Side) bool {
+	lead := func(of, over protocol.Side) (authors int, events uint64) {
+		for author, count := range of.Events {
+			if count > over.Events[author] {
+				authors, events = authors+1, events+count-over.Events[author]
+			}
+		}
+		return authors, events
+	}
+	authors, events := lead(one, other)
+	otherAuthors, otherEvents := lead(other, one)
+	return cmp.Or(cmp.Compare(authors, otherAuthors), cmp.Compare(events, otherEvents), other.Newest.Compare(one.Newest)) > 0
 }
 
 func (n *Node) pullFromOutsider(ctx context.Context, outsider dialled) error {
@@ -206,7 +235,7 @@ func (n *Node) serveRemoval(from DeviceID, stream transport.Stream) error {
 	}
 	reply := protocol.RemovalReply{Known: known != nil, Member: v.state.Members.Has(from)}
 	if counter := own[from]; counter != nil {
-		reply.Counter = &counter.Sealed
+		reply.Counter, reply.Side = &counter.Sealed, v.side()
 	} else if !reply.Known && reply.Member {
 		err = n.setRemover(&from)
 	}

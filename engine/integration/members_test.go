@@ -85,33 +85,6 @@ func TestAStrangerIsServedNothing(t *testing.T) {
 	requireNothingServed(t, c.config("stranger").Transport, a)
 }
 
-func TestARemovedDeviceIsCutOffAndItsLaterWritesPark(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t, "a", "b", "c")
-	a, b, removed := c.members[0], c.members[1], c.members[2]
-	a.exec(counterTable)
-	c.agree()
-	c.pause()
-	require.NoError(t, a.RemoveMember(bounded(t), removed.Device()))
-	a.exec("UPDATE c SET n = 1 WHERE id = 1")
-	awaitStatus(t, a, "steps", finalized)
-
-	removed.exec("UPDATE c SET n = 9 WHERE id = 2")
-	b.Resume()
-	removed.Resume()
-	agree(t, b, removed)
-	removed.Pause()
-	a.Resume()
-	agree(t, a, b)
-	assert.Equal(t, "1 | 0", b.rows("SELECT n FROM c ORDER BY id"))
-	require.Len(t, b.conflicts(), 1)
-	assert.Contains(t, b.conflicts()[0].Summary, "c is no longer a member")
-
-	requireNothingServed(t, removed.config.Transport, a)
-	requireNothingServed(t, removed.config.Transport, b)
-	assert.Equal(t, "0 | 9", removed.rows("SELECT n FROM c ORDER BY id"))
-}
-
 type directory map[engine.DeviceID]string
 
 func (d directory) Lookup(device engine.DeviceID) (string, bool) {

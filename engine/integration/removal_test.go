@@ -20,6 +20,68 @@ func hasProblem(code string) func(engine.Status) bool {
 	}
 }
 
+// trio is pair with a third member.
+func trio(t *testing.T) (c *cluster, a, b, third *member) {
+	c, a, b = pair(t, counterTable)
+	third = c.add(c.config("c"))
+	c.agree()
+	return c, a, b, third
+}
+
+func TestARemovedDeviceIsCutOffAndItsLaterWritesPark(t *testing.T) {
+	c, a, b, removed := trio(t)
+	c.pause()
+	require.NoError(t, a.RemoveMember(bounded(t), removed.Device()))
+	a.exec("UPDATE c SET n = 1 WHERE id = 1")
+	awaitStatus(t, a, "steps", finalized)
+
+	removed.exec("UPDATE c SET n = 9 WHERE id = 2")
+	b.Resume()
+	removed.Resume()
+	agree(t, b, removed)
+	removed.Pause()
+	a.Resume()
+	agree(t, a, b)
+	assert.Equal(t, "1 | 0", b.rows("SELECT n FROM c ORDER BY id"))
+	require.Len(t, b.conflicts(), 1)
+	assert.Contains(t, b.conflicts()[0].Summary, "c is no longer a member")
+
+	requireNothingServed(t, removed.config.Transport, a)
+	requireNothingServed(t, removed.config.Transport, b)
+	assert.Equal(t, "0 | 9", removed.rows("SELECT n FROM c ORDER BY id"))
+}
+
+func TestAWriteJustAfterARemovalStaysWithTheMembers(t *testing.T) {
+	_, a, b, removed := trio(t)
+	b.Pause()
+	require.NoError(t, a.RemoveMember(bounded(t), removed.Device()))
+	a.exec("UPDATE c SET n = 1")
+	awaitStatus(t, removed, "the news", hasProblem("removed"))
+	removed.Pause()
+	b.Resume()
+	agree(t, a, b)
+	assert.Equal(t, "0 | 0", removed.rows("SELECT n FROM c"))
+}
+
+func TestAnEarlierCounterRemovalGainsALoneOwnerNothing(t *testing.T) {
+	_, a, b, lone := trio(t)
+	lone.Pause()
+	require.NoError(t, lone.RemoveMember(bounded(t), a.Device()))
+	lone.exec("INSERT INTO c VALUES (3,3); INSERT INTO c VALUES (4,4); INSERT INTO c VALUES (5,5)")
+	awaitStatus(t, lone, "steps", finalized)
+	events := lone.Status().Events
+	require.NoError(t, a.RemoveMember(bounded(t), lone.Device()))
+	b.exec("UPDATE c SET n = 1")
+	agree(t, a, b)
+
+	lone.Resume()
+	awaitStatus(t, lone, "the verdict", hasProblem("removed"))
+	awaitStatus(t, b, "its changes", func(s engine.Status) bool { return s.Parked == 4 })
+	assert.Equal(t, events, lone.Status().Events)
+	assert.Equal(t, "a | b", a.rows("SELECT name FROM swarm_members"))
+	requireNothingServed(t, lone.config.Transport, a)
+}
+
 func TestARemovedDeviceIsToldAndCanBeInvitedAgain(t *testing.T) {
 	c, a, b := pair(t, counterTable)
 	b.Pause()
@@ -41,6 +103,7 @@ func TestARemovedDeviceIsToldAndCanBeInvitedAgain(t *testing.T) {
 }
 
 func TestTwoOwnersWhoRemovedEachOtherAgree(t *testing.T) {
+	t.Parallel()
 	// The side that wrote more is ranked first in the join, and so stays.
 	for _, busier := range []int{0, 1} {
 		t.Run([]string{"the earlier remover stays", "the later remover stays"}[busier], func(t *testing.T) {
@@ -63,9 +126,7 @@ func TestTwoOwnersWhoRemovedEachOtherAgree(t *testing.T) {
 			assert.Equal(t, winner.name, winner.rows("SELECT name FROM swarm_members"))
 			winner.resolveFirst(engine.Take)
 			assert.Equal(t, "3 | 4 | 5", winner.rows("SELECT n FROM c WHERE id > 2"))
-			if winner == a {
-				assert.Equal(t, "3", loser.rows("SELECT n FROM c WHERE id > 2"), "removing its remover gains a device nothing")
-			}
+			assert.Equal(t, "3", loser.rows("SELECT n FROM c WHERE id > 2"), "the loser only hands over")
 		})
 	}
 }

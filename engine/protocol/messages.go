@@ -83,4 +83,13 @@ type RemovalReply struct {
 	Member bool `cbor:"2,keyasint,omitempty"`
 	// Counter is the event by which that device has removed the sender, if there is one.
 	Counter *Sealed `cbor:"3,keyasint,omitempty"`
+	// Side comes with a Counter.
+	Side Side `cbor:"4,keyasint,omitempty"`
+}
+
+// Side is all that it takes to rank a history against another, and holds none of its data.
+type Side struct {
+	// Events counts each author's.
+	Events map[DeviceTag]uint64 `cbor:"1,keyasint,omitempty"`
+	Newest HLC                  `cbor:"2,keyasint"`
 }
