@@ -10,6 +10,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/transport/memory"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // Backup writes the database, while it stays in use, to a new or empty folder.
@@ -36,10 +37,10 @@ func (db *Database) Backup(ctx context.Context, dir string) (err error) {
 	if err := db.Node.Backup(ctx, partial); err != nil {
 		return err
 	}
-	if err := copyFile(filepath.Join(db.device.dir, keyFile), filepath.Join(dir, keyFile)); err != nil {
+	if err := disk.CopyFile(filepath.Join(db.device.dir, keyFile), filepath.Join(dir, keyFile)); err != nil {
 		return err
 	}
-	if err := move(partial, filepath.Join(dir, databasesFolder, db.Name())); err != nil {
+	if err := disk.Move(partial, filepath.Join(dir, databasesFolder, db.Name())); err != nil {
 		return err
 	}
 	return stampFolder(dir)

@@ -33,13 +33,9 @@ func (d *Device) nodeConfig(dir string, repo protocol.RepoID, name string) engin
 }
 
 func (d *Device) openDatabase(name string) (*Database, error) {
-	info, err := engine.ReadInfo(d.path(name))
-	if err != nil {
-		return nil, err
-	}
-	config := d.nodeConfig(d.path(name), info.Repo, name)
+	config := d.nodeConfig(d.path(name), protocol.RepoID{RepoName: name}, name)
 	config.FormerSigners = d.formerSigners
-	node, err := engine.OpenNode(config)
+	node, err := engine.OpenExisting(config)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +60,9 @@ func (db *Database) serve() {
 				observer.DatabaseChanged(db, update)
 			}
 		})
+	}
+	if db.ReadOnly() != nil {
+		go db.reopenWhenWritable(ctx)
 	}
 	stopRunning := run(db.Node, db.device.log)
 	db.stop = func() {

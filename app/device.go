@@ -110,6 +110,9 @@ func (d *Device) load() (err error) {
 		Self: d.signer.Device(), Transport: d.network, Around: d.network.nearby, CanApprove: d.ownsAny,
 		Changed: func(state nearby.State) { d.tell(func(o Observer) { o.NearbyChanged(state) }) },
 	})
+	if err := engine.FinishRepairs(filepath.Join(d.dir, databasesFolder)); err != nil {
+		d.log.Warn("cannot finish an interrupted repair", "error", err)
+	}
 	names, err := DatabaseNames(d.dir)
 	for _, name := range names {
 		d.addSlot(name)

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/google/renameio/v2/maybe"
+
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // writeFile replaces a private file in one durable step.
@@ -18,29 +18,7 @@ func writeFile(path string, data []byte) error {
 	if err := maybe.WriteFile(path, data, 0o600); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(path))
-}
-
-func syncFolder(dir string) error {
-	if runtime.GOOS == "windows" { // which cannot
-		return nil
-	}
-	folder, err := os.Open(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
-// move renames a folder so that the new name survives a power cut.
-func move(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-		return err
-	}
-	if err := os.Rename(from, to); err != nil {
-		return err
-	}
-	return syncFolder(filepath.Dir(to))
+	return disk.SyncFolder(filepath.Dir(path))
 }
 
 // copyFolder is like os.CopyFS, but its copy is private and durable, and it can be cancelled.
@@ -58,7 +36,7 @@ func copyFolder(ctx context.Context, from, to string) error {
 		case fs.ModeDir:
 			err = copyFolder(ctx, source, target)
 		case 0:
-			err = errors.Join(ctx.Err(), copyFile(source, target))
+			err = errors.Join(ctx.Err(), disk.CopyFile(source, target))
 		default:
 			err = fmt.Errorf("%s is not a plain file", source)
 		}
@@ -66,19 +44,5 @@ func copyFolder(ctx context.Context, from, to string) error {
 			return err
 		}
 	}
-	return syncFolder(to)
-}
-
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }() // only read
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Sync(), target.Close())
+	return disk.SyncFolder(to)
 }

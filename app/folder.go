@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // format is the layout of a data folder that this build writes.
@@ -65,7 +67,9 @@ func lockFolder(dir string) (*flock.Flock, error) {
 		return nil, fmt.Errorf("making the data folder: %w", err)
 	}
 	lock := flock.New(filepath.Join(dir, lockFile))
-	if locked, err := lock.TryLock(); err != nil {
+	if locked, err := lock.TryLock(); disk.ReadOnly(err) {
+		return lock, checkFormat(dir) // a backup has no lock file, and nothing can change it here
+	} else if err != nil {
 		return nil, fmt.Errorf("locking the data folder: %w", err)
 	} else if !locked {
 		return nil, fmt.Errorf("the folder %s is %w: close that one, or choose another folder with --dir", dir, ErrAlreadyOpen)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine"
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // When two copies of a data folder share a key, one of them takes a new one. The
@@ -50,7 +51,7 @@ func (d *Device) replaceKey() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(formers, 0o700), syncFolder(d.dir)); err != nil {
+	if err := errors.Join(os.MkdirAll(formers, 0o700), disk.SyncFolder(d.dir)); err != nil {
 		return err
 	}
 	if err := writeFile(filepath.Join(formers, d.signer.Device().String()+".key"), key); err != nil {
@@ -59,7 +60,7 @@ func (d *Device) replaceKey() error {
 	if _, err := engine.LoadSigner(next); err != nil {
 		return err
 	}
-	return move(next, current)
+	return disk.Move(next, current)
 }
 
 // hasHeld reports whether a key is this device's, or was before it took one of its own.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine"
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 func database(t *testing.T, device *Device, name string) *Database {
@@ -79,7 +80,7 @@ func TestAKeyChangeThatWasCutShortIsFinished(t *testing.T) {
 	require.NoError(t, device.Close())
 	formers := filepath.Join(device.Dir(), formerKeysFolder)
 	require.NoError(t, os.Mkdir(formers, 0o700))
-	require.NoError(t, copyFile(filepath.Join(device.Dir(), keyFile), filepath.Join(formers, old.String()+".key")))
+	require.NoError(t, disk.CopyFile(filepath.Join(device.Dir(), keyFile), filepath.Join(formers, old.String()+".key")))
 	require.NoError(t, os.WriteFile(filepath.Join(formers, ".half-written"), []byte("short"), 0o600))
 
 	device = serve(t, device.Dir())

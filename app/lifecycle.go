@@ -12,6 +12,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/transfer"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // Create makes an empty database.
@@ -81,7 +82,7 @@ func (d *Device) adopt(dir, name string) (database *Database, err error) {
 			return err
 		}
 		name = d.freeName(name)
-		if err := move(dir, d.path(name)); err != nil {
+		if err := disk.Move(dir, d.path(name)); err != nil {
 			return err
 		}
 		database, err = d.addSlot(name).open()
@@ -126,13 +127,16 @@ func (d *Device) RenameDatabase(old, name string) error {
 
 // moveOut closes a database and renames its folder. If that fails, the database is opened again.
 func (d *Device) moveOut(old *slot, to string, moved func()) error {
+	if old.repairing {
+		return fmt.Errorf("%s is being repaired: wait for that, or cancel it", old.name)
+	}
 	d.dropSlot(old)
 	if err := os.Rename(d.path(old.name), to); err != nil {
 		d.reopen(old.name)
 		return err
 	}
 	moved()
-	return syncFolder(filepath.Join(d.dir, databasesFolder))
+	return disk.SyncFolder(filepath.Join(d.dir, databasesFolder))
 }
 
 func (d *Device) reopen(name string) { _, _ = d.addSlot(name).open() } // the slot keeps any error

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/doltswarm/doltswarm/engine"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // mysqlPort is the one MySQL port of all databases. It opens when first needed.
@@ -37,7 +38,7 @@ func (m *mysqlPort) start(address string) (*engine.MySQLServer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the MySQL port: %w", err)
 	}
-	if err := m.settings.update(func(s *settings) { s.MySQLAddress, s.MySQLPassword = chosen, password }); err != nil {
+	if err := m.settings.update(func(s *settings) { s.MySQLAddress, s.MySQLPassword = chosen, password }); err != nil && !disk.Unwritable(err) {
 		return nil, errors.Join(err, server.Close())
 	}
 	m.server = server

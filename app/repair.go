@@ -2,9 +2,7 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -21,25 +19,30 @@ type RepairReport struct {
 // Repair replaces a damaged database, open or not, with another member's copy
 // and the changes that only this device has. If it fails, nothing has changed.
 func (d *Device) Repair(ctx context.Context, name string) (report RepairReport, err error) {
-	err = d.change(func() error {
+	if err := d.change(func() error {
 		old, err := d.slot(name)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if d.Paused() {
+		case old.repairing:
+			return fmt.Errorf("%s is already being repaired", old.name)
+		case d.Paused():
 			return engine.ErrPaused
 		}
-		if err := os.MkdirAll(filepath.Join(d.dir, damagedFolder), 0o700); err != nil {
-			return err
-		}
+		name = old.name
 		d.dropSlot(old)
-		defer d.reopen(old.name)
-		d.putSlot(closedSlot(old.name, fmt.Errorf("%s is being repaired", old.name)))
-
-		report.Damaged = filepath.Join(d.dir, damagedFolder, old.name+" "+time.Now().Format(FolderTime))
-		config := d.nodeConfig(d.path(old.name), engine.RepoID{}, old.name) // Repair reads the database's own name
-		report.RepairReport, err = engine.Repair(ctx, config, report.Damaged)
-		return errors.Join(err, syncFolder(filepath.Join(d.dir, databasesFolder)))
+		d.putSlot(&slot{name: name, err: fmt.Errorf("%s is being repaired", name), closed: true, repairing: true})
+		return nil
+	}); err != nil {
+		return report, err
+	}
+	// The fetch may take minutes, during which the other databases can change.
+	report.Damaged = filepath.Join(d.dir, damagedFolder, name+" "+time.Now().Format(FolderTime))
+	config := d.nodeConfig(d.path(name), engine.RepoID{}, name) // Repair reads the database's own name
+	report.RepairReport, err = engine.Repair(ctx, config, report.Damaged)
+	_ = d.change(func() error { // it fails only if the device is closing
+		d.reopen(name)
+		return nil
 	})
 	return report, err
 }

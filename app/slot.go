@@ -13,6 +13,8 @@ const reopenAfter = 5 * time.Second
 type slot struct {
 	device *Device
 	name   string
+	// repairing marks the place of a database whose folder must stay where it is.
+	repairing bool
 
 	mu       sync.Mutex
 	database *Database

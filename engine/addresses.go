@@ -79,6 +79,9 @@ func (n *Node) rememberAddresses(from DeviceID, book protocol.AddressBook) (move
 	}
 	n.link.mu.Unlock()
 	if changed {
+		// One at a time, so that an older book never replaces a newer one.
+		n.noting.Lock()
+		defer n.noting.Unlock()
 		err = n.log.SetSetting(addressesSetting, n.link.addressBook())
 	}
 	return moved, err

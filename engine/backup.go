@@ -8,13 +8,16 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // Backup copies the database into dir, which must be new or empty, while writes
 // go on. OpenNode opens the copy. It holds every write acknowledged before the
 // call, and the device key if that is kept in the node's folder.
 func (n *Node) Backup(ctx context.Context, dir string) error {
+	if err := n.lostHistory(); err != nil {
+		return err
+	}
 	dir = filepath.Clean(dir)
 	if entries, err := os.ReadDir(dir); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty: choose a new folder for the backup", dir)
@@ -34,7 +37,7 @@ func (n *Node) Backup(ctx context.Context, dir string) error {
 	}
 	if err = n.copyTo(ctx, partial); err == nil {
 		if err = os.Remove(dir); err == nil {
-			err = os.Rename(partial, dir)
+			err = errors.Join(disk.SyncFolder(partial), disk.Move(partial, dir))
 		}
 	}
 	if err != nil {
@@ -51,16 +54,15 @@ func (n *Node) copyTo(ctx context.Context, dir string) error {
 	if err := n.store.Backup(ctx, filepath.Join(dir, doltFolder)); err != nil {
 		return err
 	}
+	if n.standIn != nil {
+		return copyKey(n.standIn.origin, dir)
+	}
 	return copyKey(n.config.Dir, dir)
 }
 
 func copyKey(from, to string) error {
-	key, err := os.ReadFile(filepath.Join(from, keyFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
+	if err := disk.CopyFile(filepath.Join(from, keyFile), filepath.Join(to, keyFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return maybe.WriteFile(filepath.Join(to, keyFile), key, 0o600)
+	return nil
 }

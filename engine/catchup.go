@@ -4,10 +4,10 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // catchUps tracks the pulls from members that have shown something we lack.
@@ -87,7 +87,7 @@ func (n *Node) pullFor(current *session, device DeviceID) {
 		}
 		n.noteRejected(err)
 		// These will not have passed by the next heartbeat, which would ask again.
-		if full := errors.Is(err, syscall.ENOSPC); full || errors.Is(err, protocol.ErrMalformed) {
+		if full := disk.Full(err); full || errors.Is(err, protocol.ErrMalformed) {
 			if full {
 				n.report(problemStorage, err)
 			}

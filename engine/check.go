@@ -20,7 +20,7 @@ type CheckReport struct {
 // Check verifies the log against the data: every event's signature and parents,
 // every chunk that an event or a commit names, and that Dolt's main is the log's tip.
 func (n *Node) Check(ctx context.Context) (report CheckReport, err error) {
-	if err := n.flush(); err != nil {
+	if err := cmp.Or(n.lostHistory(), n.flush()); err != nil {
 		return report, err
 	}
 	if err := n.log.Check(); err != nil {

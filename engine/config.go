@@ -15,6 +15,7 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine/core"
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // keyFile holds the device key of a node that was given no Signer.
@@ -95,7 +96,7 @@ func LoadSigner(path string) (Signer, error) {
 	seed, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		_, key, _ := ed25519.GenerateKey(nil) // the system's random source cannot fail
-		seed, err = key.Seed(), maybe.WriteFile(path, key.Seed(), 0o600)
+		seed, err = key.Seed(), errors.Join(maybe.WriteFile(path, key.Seed(), 0o600), disk.SyncFolder(filepath.Dir(path)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("loading the device key: %w", err)

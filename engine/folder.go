@@ -13,6 +13,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine/eventlog"
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/store"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // doltFolder is where a node's folder keeps the data.
@@ -36,6 +37,9 @@ func infoOf(genesis *protocol.Event) Info {
 
 // ReadInfo says which database a folder holds, without opening its data.
 func ReadInfo(dir string) (info Info, err error) {
+	if err := fillGap(dir); err != nil {
+		return Info{}, err
+	}
 	if eventlog.Exists(dir) {
 		log, err := eventlog.OpenToRead(dir)
 		if err != nil {
@@ -67,6 +71,8 @@ type folder struct {
 	log     *eventlog.Log
 	journal *eventlog.Journal
 	store   *store.Store
+	// standIn is nil unless the files are temporary copies.
+	standIn *standIn
 }
 
 func lockFolder(dir string) (*flock.Flock, error) {
@@ -82,6 +88,9 @@ func lockFolder(dir string) (*flock.Flock, error) {
 }
 
 func openFolder(dir string) (folder, error) {
+	if err := finishRepair(dir); err != nil {
+		return folder{}, err
+	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return folder{}, err
 	}
@@ -90,10 +99,10 @@ func openFolder(dir string) (folder, error) {
 		return folder{}, err
 	}
 	f, err := openFiles(dir)
-	if eventlog.DiskFull(err) && os.Remove(filepath.Join(dir, reserveFile)) == nil {
+	if disk.Full(err) && os.Remove(filepath.Join(dir, reserveFile)) == nil {
 		f, err = openFiles(dir)
 	}
-	if eventlog.ReadOnly(err) {
+	if disk.ReadOnly(err) {
 		err = fmt.Errorf("the folder is read-only: allow writing, or copy it to a disk that can be written (%w)", err)
 	}
 	if err != nil {
@@ -142,6 +151,9 @@ func (f folder) closeFiles() error {
 	}
 	if f.lock != nil {
 		errs = append(errs, f.lock.Close())
+	}
+	if f.standIn != nil {
+		errs = append(errs, f.standIn.remove())
 	}
 	return errors.Join(errs...)
 }

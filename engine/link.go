@@ -114,6 +114,9 @@ func (n *Node) changeLink(change func(*link)) (err error) {
 
 // ensureTransport returns the configured transport, or starts the default one. The caller holds changing.
 func (n *Node) ensureTransport() (Transport, error) {
+	if err := n.ReadOnly(); err != nil {
+		return nil, err
+	}
 	l := &n.link
 	if l.transport == nil {
 		l.transport = n.config.Transport

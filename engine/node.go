@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -47,6 +48,8 @@ type Node struct {
 	counters   struct{ syncPasses, imports atomic.Uint64 }
 	// inviting guards the saved invites.
 	inviting sync.Mutex
+	// noting is held while the address book is saved.
+	noting sync.Mutex
 
 	// saving is held through a checkpoint or a repair, and is taken before mu.
 	saving sync.Mutex
@@ -77,11 +80,12 @@ type Node struct {
 
 // OpenNode opens the copy in config.Dir. In an empty folder it founds a new
 // database, with this device as its owner. The node works at once, offline; it
-// uses the network only during Run and Sync.
+// uses the network only during Run and Sync. A folder that cannot be written, or
+// whose log is damaged, opens ReadOnly.
 func OpenNode(config NodeConfig) (*Node, error) {
 	n, err := newNode(config)
 	if err != nil {
-		return nil, err
+		return openStandIn(config, err)
 	}
 	var genesis *protocol.Event
 	if n.info.Database.IsZero() {
@@ -93,7 +97,7 @@ func OpenNode(config NodeConfig) (*Node, error) {
 		err = n.start(genesis)
 	}
 	if err != nil {
-		return nil, errors.Join(err, n.release())
+		return openStandIn(config, errors.Join(err, n.release()))
 	}
 	return n.takeOverRole()
 }
@@ -126,12 +130,19 @@ func newNode(config NodeConfig) (*Node, error) {
 }
 
 func (n *Node) found() (*protocol.Event, error) {
-	now, empty := n.clock.now(), n.store.EmptyRoot()
+	if _, root, err := n.store.Published(n.ctx); err != nil || root != n.store.EmptyRoot() {
+		return nil, cmp.Or(err, errors.New("the event log is missing"))
+	}
+	return n.firstEvent(n.store.EmptyRoot(), "Created the database")
+}
+
+func (n *Node) firstEvent(root Hash, message string) (*protocol.Event, error) {
+	now := n.clock.now()
 	genesis := &protocol.Event{
 		Author:  n.self,
 		HLC:     HLC{Wall: now.Wall},
-		Change:  protocol.Change{Base: empty, Root: empty, At: now.Wall},
-		Message: "Created the database",
+		Change:  protocol.Change{Base: root, Root: root, At: now.Wall},
+		Message: message,
 		Member:  &protocol.Membership{Action: protocol.Admit, Device: n.self, Name: n.config.DeviceName, Role: Owner},
 		Genesis: &protocol.Genesis{Repo: n.config.Repo},
 	}

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/doltswarm/doltswarm/engine/eventlog"
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // Problem is something that a person should know about, and what to do.
@@ -42,7 +42,7 @@ type problems struct {
 
 // report sets a fault, or clears it when err is nil.
 func (n *Node) report(code string, err error) {
-	if errors.Is(err, ErrClosed) {
+	if errors.Is(err, ErrClosed) || errors.Is(err, ErrReadOnly) {
 		return
 	}
 	n.problems.mu.Lock()
@@ -71,7 +71,7 @@ func (n *Node) fault(code string) error {
 
 func faultMessage(code string, err error) string {
 	switch {
-	case eventlog.DiskFull(err):
+	case disk.Full(err):
 		return "The disk is full, so changes cannot be saved. Free some space, and syncing goes on by itself."
 	case code == problemStorage:
 		return fmt.Sprintf("Saving has stopped: %v. The data can still be read and exported. Check the disk and the folder.", err)
@@ -88,6 +88,9 @@ func (n *Node) listProblems(v *view) []Problem {
 	faults := maps.Clone(n.problems.faults)
 	n.problems.mu.Unlock()
 	list := []Problem{}
+	if n.standIn != nil {
+		list = append(list, Problem{Code: problemStorage, Stops: true, Message: "This database can only be read and exported, because " + n.standIn.reason + "."})
+	}
 	for _, code := range slices.Sorted(maps.Keys(faults)) {
 		message := faultMessage(code, faults[code])
 		if newer, ok := errors.AsType[*protocol.NewerVersionError](faults[code]); ok {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"path/filepath"
 
 	"github.com/doltswarm/doltswarm/engine/core"
@@ -13,6 +12,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 	"github.com/doltswarm/doltswarm/engine/store"
 	"github.com/doltswarm/doltswarm/engine/transport"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // RepairReport says what Repair did.
@@ -26,7 +26,8 @@ type RepairReport struct {
 // Repair replaces a damaged copy, which must not be open, with one that it
 // fetches from another member. It carries over every event that only the damaged
 // copy has, and moves that copy to the folder aside, which must not exist. With
-// no member in reach it fails and changes nothing.
+// no member in reach it fails and changes nothing. After a crash, the next open
+// finds either the damaged copy or the repaired one.
 func Repair(ctx context.Context, config NodeConfig, aside string) (report RepairReport, err error) {
 	dir := filepath.Clean(config.Dir)
 	old, err := openWreck(dir)
@@ -37,24 +38,23 @@ func Repair(ctx context.Context, config NodeConfig, aside string) (report Repair
 	if config, err = config.withDefaults(); err != nil {
 		return report, err
 	}
-	if config.Dir, err = os.MkdirTemp(filepath.Dir(aside), ".repair-"); err != nil {
-		return report, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(config.Dir)) }()
+	config.Dir = dir + repairingSuffix
+	defer func() {
+		if err != nil && exists(dir) {
+			err = errors.Join(err, dropRepair(dir))
+		}
+	}()
 	if report, err = rebuild(ctx, config, old); err != nil {
 		return report, fmt.Errorf("repairing %s: %w", dir, err)
 	}
 	if err := copyKey(dir, config.Dir); err != nil {
 		return report, err
 	}
-	_ = old.closeFiles()
-	if err := os.Rename(dir, aside); err != nil {
+	if err := errors.Join(disk.SyncFolder(config.Dir), disk.Move(config.Dir, dir+repairedSuffix)); err != nil {
 		return report, err
 	}
-	if err := os.Rename(config.Dir, dir); err != nil {
-		return report, errors.Join(err, os.Rename(aside, dir))
-	}
-	return report, nil
+	_ = old.closeFiles()
+	return report, swapIn(dir, aside)
 }
 
 // wreck is what can still be read of a damaged folder. Its journal or store may be nil.
@@ -66,6 +66,9 @@ type wreck struct {
 
 func openWreck(dir string) (w *wreck, err error) {
 	w = &wreck{}
+	if err := finishRepair(dir); err != nil {
+		return nil, err
+	}
 	if !eventlog.Exists(dir) {
 		return nil, fmt.Errorf("%w: there is no database in %s", ErrNotFound, dir)
 	}
@@ -180,15 +183,15 @@ func (n *Node) rescue(ctx context.Context, old *wreck) (report RepairReport, err
 				report.Rescued++
 			}
 		}
-		if len(report.Lost) > 0 {
-			return nil
-		}
 		for _, id := range unreadable {
 			if entry, err := replica.Clock().GetEvent(id); err != nil {
 				return err
 			} else if entry == nil {
-				report.Lost, commits = append(report.Lost, "event "+id.Short()+", whose record is damaged"), nil
+				report.Lost = append(report.Lost, "event "+id.Short()+", whose record is damaged")
 			}
+		}
+		if len(report.Lost) > 0 {
+			return nil
 		}
 		return replica.Heal(commits)
 	})

@@ -65,7 +65,7 @@ func (n *Node) commitBuilt(ctx context.Context, build func(root Hash) (*protocol
 }
 
 func (n *Node) enqueue(ctx context.Context, w *write) (EventCID, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), n.ReadOnly()); err != nil {
 		return EventCID{}, err
 	}
 	if n.preview.Load() != nil {

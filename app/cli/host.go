@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"github.com/doltswarm/doltswarm/app"
@@ -47,7 +46,7 @@ func dataDir(flag string) (string, error) {
 // Host is a device that is online and takes ddolt commands.
 type Host struct {
 	*app.Device
-	commands *control.Server
+	stopCommands func() error
 }
 
 // StartHost opens and serves a data folder.
@@ -64,7 +63,7 @@ func StartHost(ctx context.Context, options HostOptions, log *slog.Logger) (*Hos
 	}
 	host := &Host{Device: device}
 	if err = device.Serve(options.ServeOptions); err == nil {
-		host.commands, err = control.Serve(device.Dir(), func(ctx context.Context, request control.Request, stdio control.Stdio) (status int) {
+		host.stopCommands, err = takeCommands(device.Dir(), log, func(ctx context.Context, request control.Request, stdio control.Stdio) (status int) {
 			in := &invocation{Request: request, Stdio: stdio, hosted: device}
 			defer func() {
 				if cause := recover(); cause != nil { // one command's fault must not stop the node
@@ -74,10 +73,6 @@ func StartHost(ctx context.Context, options HostOptions, log *slog.Logger) (*Hos
 			}()
 			return in.run(ctx)
 		})
-		if errors.Is(err, syscall.ENOSPC) { // the data must stay readable in the window
-			log.Warn("the disk is full, so ddolt commands cannot reach this program: free some space and restart it")
-			err = nil
-		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, device.Close())
@@ -87,8 +82,5 @@ func StartHost(ctx context.Context, options HostOptions, log *slog.Logger) (*Hos
 
 // Close cancels the running commands and closes the device.
 func (h *Host) Close() error {
-	if h.commands == nil {
-		return h.Device.Close()
-	}
-	return errors.Join(h.commands.Close(), h.Device.Close())
+	return errors.Join(h.stopCommands(), h.Device.Close())
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine/core"
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 const logFile = "events.sqlite"
@@ -78,7 +79,7 @@ func Open(dir string) (*Log, error) {
 // OpenToRead opens the log in dir, also on a disk that is full or read-only.
 func OpenToRead(dir string) (*Log, error) {
 	log, err := Open(dir)
-	if !ReadOnly(err) && !DiskFull(err) {
+	if !disk.Unwritable(err) {
 		return log, err
 	}
 	// Without this promise SQLite would want to make side files.

@@ -8,9 +8,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"syscall"
 
-	"github.com/mattn/go-sqlite3"
+	_ "github.com/mattn/go-sqlite3" // the driver
 )
 
 // FormatVersion is stamped on each file of a database's folder, and covers the folder's whole layout.
@@ -21,19 +20,6 @@ var ErrNewerFormat = errors.New("it was written by a newer DoltSwarm: update thi
 
 // pragmas make each commit survive a power cut, which the driver's default does not.
 const pragmas = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=60000&_stmt_cache_size=32"
-
-// DiskFull reports whether err says that the disk has no room, in the system's words or SQLite's.
-func DiskFull(err error) bool {
-	var failure sqlite3.Error
-	return errors.Is(err, syscall.ENOSPC) || (errors.As(err, &failure) && (failure.Code == sqlite3.ErrFull || failure.SystemErrno == syscall.ENOSPC))
-}
-
-// ReadOnly reports whether err says that a file may not be written.
-func ReadOnly(err error) bool {
-	var failure sqlite3.Error
-	return errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission) ||
-		(errors.As(err, &failure) && (failure.Code == sqlite3.ErrReadonly || failure.Code == sqlite3.ErrCantOpen))
-}
 
 // openSQLite opens or creates a file, and refuses one of a newer format.
 func openSQLite(path, schema string) (*sql.DB, error) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -35,11 +36,13 @@ func (p *process) trace(args ...string) (detach func() string) {
 	notes, err := strace.StderrPipe()
 	require.NoError(p.t, err)
 	require.NoError(p.t, strace.Start())
+	p.tracer = strace
 	attached, err := bufio.NewReader(notes).ReadString('\n')
 	require.NoError(p.t, err)
 	require.Contains(p.t, attached, " attached")
 	go func() { _, _ = io.Copy(io.Discard, notes) }()
 	return func() string {
+		defer time.AfterFunc(patience, func() { _ = strace.Process.Kill() }).Stop()
 		_ = strace.Process.Signal(syscall.SIGTERM) // it has gone already if the member has
 		_ = strace.Wait()                          // it ends by that signal
 		output, err := os.ReadFile(file)
@@ -174,17 +177,32 @@ func TestReadOnlyDisk(t *testing.T) {
 		b.kill()
 
 		b.remount("ro")
+		temporary := t.TempDir()
+		b.launcher = append(b.launcher, "env", "TMPDIR="+temporary)
+		require.Equal(t, "id\n"+f.written()[0], b.typed("sql", b.database, "-r", "csv", "-q", "SELECT id FROM entry"))
+		b.typed("export", b.database, "entry", "-o", filepath.Join(t.TempDir(), "entries.csv"))
+		require.Contains(t, b.typed("status", b.database), "is read-only")
 		output, err := b.command("sql", b.database, "-q", "DELETE FROM entry").CombinedOutput()
 		require.Error(t, err)
-		require.Contains(t, string(output), "copy it to a disk that can be written")
-		reader := newProcess(t, "reader", nil)
-		reader.launcher = b.launcher
-		reader.start().do("restore", backup)
-		requireHolds(reader, f.written())
-		reader.stop()
+		require.Contains(t, string(output), "is read-only. Allow writing to it")
+		rescued := filepath.Join(t.TempDir(), "rescued")
+		b.typed("backup", b.database, rescued)
+		for _, from := range []string{backup, rescued} {
+			reader := newProcess(t, "reader", nil)
+			reader.launcher = b.launcher
+			reader.start().do("restore", from)
+			requireHolds(reader, f.written())
+			reader.stop()
+		}
 
+		b.start().kill()
+		b.start()
 		b.remount("rw")
-		b.start().Resume()
+		eventually(t, func() error { return f.try(b, 1) })
+		b.Resume()
 		f.requireNothingLost()
+		left, err := os.ReadDir(temporary)
+		require.NoError(t, err)
+		require.Empty(t, left, "no copy of the data stays behind, even after a crash")
 	})
 }

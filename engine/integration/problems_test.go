@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"os"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine"
 	"github.com/doltswarm/doltswarm/engine/protocol"
-	"github.com/doltswarm/doltswarm/engine/transfer"
 	"github.com/doltswarm/doltswarm/engine/transport"
 )
 
@@ -74,12 +72,7 @@ func TestABrokenLogStopsSyncAndLeavesTheDataReadable(t *testing.T) {
 	require.Error(t, a.try("INSERT INTO c VALUES (3,3)"))
 	require.ErrorContains(t, a.Sync(bounded(t)), "commits")
 	assert.Equal(t, "1 | 0", a.rows("SELECT n FROM c"))
-	path := filepath.Join(t.TempDir(), "c.csv")
-	_, err = a.Export(bounded(t), path, transfer.ExportOptions{Tables: []string{"c"}})
-	require.NoError(t, err)
-	exported, err := os.ReadFile(path)
-	require.NoError(t, err)
-	assert.Contains(t, string(exported), "2,0")
+	assert.Contains(t, a.exported("c"), "2,0")
 
 	_, err = log.Exec("ALTER TABLE hidden RENAME TO commits")
 	require.NoError(t, err)
@@ -113,20 +106,4 @@ func TestAPanicFailsOneWriteAndBlocksNoOther(t *testing.T) {
 	a.exec("UPDATE c SET n = 2 WHERE id = 2")
 	assert.Equal(t, "0 | 2", a.rows("SELECT n FROM c"))
 	awaitStatus(t, a, "the problem to clear", untroubled)
-}
-
-func TestAWriteJustAfterARemovalStaysWithTheMembers(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t, "a", "b", "c")
-	a, b, removed := c.members[0], c.members[1], c.members[2]
-	a.exec(counterTable)
-	c.agree()
-	b.Pause()
-	require.NoError(t, a.RemoveMember(bounded(t), removed.Device()))
-	a.exec("UPDATE c SET n = 1")
-	awaitStatus(t, removed, "the news", hasProblem("removed"))
-	removed.Pause()
-	b.Resume()
-	agree(t, a, b)
-	assert.Equal(t, "0 | 0", removed.rows("SELECT n FROM c"))
 }

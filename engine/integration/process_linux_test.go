@@ -63,7 +63,8 @@ type process struct {
 	// mounts leads to the device's files, when it has a mount namespace of its own.
 	mounts string
 
-	serving *exec.Cmd
+	// tracer is the latest strace that was attached to serving.
+	serving, tracer *exec.Cmd
 	// ready is the line with which serve started.
 	ready string
 	// exited is closed once serve has ended and log is whole.
@@ -140,7 +141,7 @@ func (p *process) address() string {
 	return ip + ":" + regexp.MustCompile(`/tcp/(\d+)`).FindStringSubmatch(p.ready)[1]
 }
 
-func (p *process) signal(signal syscall.Signal) {
+func (p *process) signal(signal os.Signal) {
 	if err := p.serving.Process.Signal(signal); !errors.Is(err, os.ErrProcessDone) {
 		require.NoError(p.t, err)
 	}

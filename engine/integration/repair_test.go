@@ -2,7 +2,6 @@ package integration
 
 import (
 	"bytes"
-	"database/sql"
 	"errors"
 	"io/fs"
 	"os"
@@ -34,13 +33,11 @@ func spoilBytes(t *testing.T, dir string, needle []byte) {
 }
 
 func spoilEvent(t *testing.T, dir string, id engine.EventCID) {
-	log, err := sql.Open("sqlite3", filepath.Join(dir, "events.sqlite"))
-	require.NoError(t, err)
-	_, err = log.Exec("UPDATE events SET sealed = CAST(REPLACE(sealed, 'shared', 'SHARED') AS BLOB) WHERE id = ?", id[:])
-	require.NoError(t, errors.Join(err, log.Close()))
+	spoilLog(t, dir, "UPDATE events SET sealed = CAST(REPLACE(sealed, 'shared', 'SHARED') AS BLOB) WHERE id = ?", id[:])
 }
 
 func TestRepairFetchesTheDamageAndKeepsOwnWrites(t *testing.T) {
+	t.Parallel()
 	blob := randomBytes(1, 3000)
 	for name, spoil := range map[string]func(*testing.T, string, engine.EventCID){
 		"chunk": func(t *testing.T, dir string, _ engine.EventCID) { spoilBytes(t, dir, blob[1000:1020]) },
@@ -81,6 +78,17 @@ func TestRepairFetchesTheDamageAndKeepsOwnWrites(t *testing.T) {
 			assert.Equal(t, blob, body)
 		})
 	}
+}
+
+// A program that embeds the engine must not found a new database in the gap that a crash has left.
+func TestOpeningFinishesARepair(t *testing.T) {
+	t.Parallel()
+	a := newCluster(t, "a").members[0]
+	a.exec(counterTable)
+	require.NoError(t, a.Close())
+	require.NoError(t, os.Rename(a.config.Dir, a.config.Dir+".repaired"))
+	a.reopen()
+	assert.Equal(t, "0 | 0", a.rows("SELECT n FROM c"))
 }
 
 func TestARestoredCopyLosesNeitherChain(t *testing.T) {
