@@ -117,38 +117,50 @@ func writeSheet(t *testing.T, table string, rows, width int) string {
 	return file
 }
 
-func TestKillAtRandomMoments(t *testing.T) {
-	t.Parallel()
-	f := newFleet(t, nil, 2)
-	activities := []struct {
-		name string
-		run  activity
-		// window follows how long the work takes on this machine, so that most kills land within it.
-		window time.Duration
-	}{
+// ordeal is an activity with how long it takes on this machine, so that most crashes land within it.
+type ordeal struct {
+	name   string
+	run    activity
+	window time.Duration
+}
+
+// rehearseOrdeals times each activity by doing it once in peace.
+func (f *fleet) rehearseOrdeals() []ordeal {
+	ordeals := []ordeal{
 		{"writes", duringWrites, 0}, {"a sync", duringSync, 0}, {"a heal", duringHeal, 0},
 		{"a resolution", duringResolution, 0}, {"an import", duringImport, 0}, {"a join", duringJoin, 0},
 	}
-	for i := range activities {
-		activities[i].run(f, f.members[1], f.members[0], func(work func() error) {
+	for i := range ordeals {
+		ordeals[i].run(f, f.members[1], f.members[0], func(work func() error) {
 			began := time.Now()
-			require.NoError(t, work(), activities[i].name)
-			activities[i].window = time.Since(began)
+			require.NoError(f.t, work(), ordeals[i].name)
+			ordeals[i].window = time.Since(began)
 		})
 	}
+	return ordeals
+}
+
+// crashDuring kills the victim at a random moment of an ordeal, and starts it again.
+func (f *fleet) crashDuring(doing ordeal, victim, other *process) {
+	doing.run(f, victim, other, func(work func() error) {
+		result := make(chan error, 1)
+		go func() { result <- work() }()
+		delay := time.Duration(f.random.Float64() * 1.1 * float64(doing.window))
+		time.Sleep(delay)
+		victim.kill()
+		f.t.Logf("killed %s %v into %s; cut short: %t", victim.name, delay.Round(time.Millisecond), doing.name, <-result != nil)
+		victim.start()
+	})
+	f.requireNothingLost()
+}
+
+func TestKillAtRandomMoments(t *testing.T) {
+	t.Parallel()
+	f := newFleet(t, nil, 2)
+	ordeals := f.rehearseOrdeals()
 	for round := range *killRounds {
-		doing, first := activities[round%len(activities)], f.random.IntN(2)
-		victim := f.members[first]
-		doing.run(f, victim, f.members[1-first], func(work func() error) {
-			result := make(chan error, 1)
-			go func() { result <- work() }()
-			delay := time.Duration(f.random.Float64() * 1.1 * float64(doing.window))
-			time.Sleep(delay)
-			victim.kill()
-			t.Logf("killed %s %v into %s; cut short: %t", victim.name, delay.Round(time.Millisecond), doing.name, <-result != nil)
-			victim.start()
-		})
-		f.requireNothingLost()
+		first := f.random.IntN(2)
+		f.crashDuring(ordeals[round%len(ordeals)], f.members[first], f.members[1-first])
 	}
 }
 

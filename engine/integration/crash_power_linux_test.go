@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -28,7 +30,9 @@ var (
 	traceLine = regexp.MustCompile(`^(\d+) +(?:(\w+)\(\d+<(.*?)>(.*)|<\.\.\. \w+ resumed>.*)`)
 	// writeArguments are the size and, for pwrite64, the offset.
 	writeArguments = regexp.MustCompile(`"(?:\.\.\.)?, (\d+)(?:, (\d+))?(?:\) += .*| <unfinished \.\.\.>)$`)
-	receipt        = regexp.MustCompile(`receipt (\d+)`)
+	// cutShort ends a call that never returned.
+	cutShort = regexp.MustCompile(`(?m)\) += \?.*$`)
+	receipt  = regexp.MustCompile(`receipt (\d+)`)
 )
 
 // readTrace lists the beginning and the return of each call, in order.
@@ -105,6 +109,58 @@ func TestPowerCutAtEveryStep(t *testing.T) {
 		f.write(a)
 		f.requireNothingLost()
 	})
+}
+
+func TestPowerCutsWhileEveryoneWrites(t *testing.T) {
+	inLab(t, func(lab *netlab.Lab) {
+		f := newFleet(t, lab, 2)
+		stop := f.keepWriting(50*time.Millisecond, f.members...)
+		for _, p := range f.members {
+			f.cutPower(p)
+			p.start()
+		}
+		stop()
+		f.requireNothingLost()
+	})
+}
+
+// cutPower kills a member that is writing, and takes from its three files what it
+// had not synced. Each sync is slowed, so that the cut often finds one under way.
+func (f *fleet) cutPower(p *process) {
+	args := []string{"-y", "-s", "1", "-e", "trace=pwrite64,fsync,fdatasync", "-e", "inject=fsync,fdatasync:delay_enter=100ms"}
+	for _, name := range []string{journalWAL, logWAL, doltJournal} {
+		args = append(args, "-P", p.file(name))
+	}
+	detach := p.trace(args...)
+	time.Sleep(500*time.Millisecond + time.Duration(f.random.Int64N(int64(time.Second))))
+	p.kill()
+	unsynced, syncing := map[string][]call{}, map[string]int{}
+	for _, c := range readTrace(cutShort.ReplaceAllString(detach(), " <unfinished ...>")) {
+		switch {
+		case c.name == "pwrite64" && !c.returned:
+			unsynced[c.file] = append(unsynced[c.file], c)
+		case strings.HasSuffix(c.name, "sync") && !c.returned:
+			syncing[c.file] = len(unsynced[c.file])
+		case strings.HasSuffix(c.name, "sync"):
+			unsynced[c.file], syncing[c.file] = unsynced[c.file][syncing[c.file]:], 0
+		}
+	}
+	var lost int64
+	for path, writes := range unsynced {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if errors.Is(err, os.ErrNotExist) {
+			continue // a collection has replaced it
+		}
+		require.NoError(f.t, err)
+		for _, write := range writes {
+			size, end := write.extent()
+			_, err := file.WriteAt(make([]byte, size), end-size)
+			require.NoError(f.t, err)
+			lost += size
+		}
+		require.NoError(f.t, file.Close())
+	}
+	f.t.Logf("%s lost %d bytes that were not synced", p.name, lost)
 }
 
 // requireSyncedFirst checks that the journal's n-th sync returns before the n-th write is acknowledged, or sent to a peer.

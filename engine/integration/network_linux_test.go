@@ -1,9 +1,6 @@
 package integration
 
 import (
-	"io"
-	"net"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -178,66 +175,27 @@ func (f *fleet) restartAtOnce() {
 	}
 }
 
-// The members reach each other only through a relay on the switch, which holds every byte back.
 func TestSlowNetwork(t *testing.T) {
 	inLab(t, func(lab *netlab.Lab) {
-		const relayIP, delay = "10.77.0.254", 200 * time.Millisecond
-		require.NoError(t, exec.Command("ip", "address", "add", relayIP+"/24", "dev", "lan").Run())
 		f := newFleet(t, lab, 1)
 		a, b := f.members[0], newProcess(t, "b", lab.NewHost())
-		a.host.DropFrom(b.host)
-		b.host.DropFrom(a.host)
-		b.flags = []string{"--no-mdns", "--peer", relay(t, relayIP, a.address(), delay)}
+		b.host.Delay(200 * time.Millisecond)
 		f.add(b.start())
 		f.requireNothingLost()
-		f.exchange("with 200 ms of delay each way")
+		f.exchange("with 200 ms of delay")
 
 		stop := f.keepWriting(20*time.Millisecond, a, b)
 		f.awaitWrites(60)
 		stop()
-		b.Pause()
-		f.clash(a, b)
-		b.Resume()
-		f.exchange("after a pause, with that delay")
-		f.requireNothingLost()
+		relink := func(when string) {
+			b.Pause()
+			f.clash(a, b)
+			b.Resume()
+			f.exchange(when)
+			f.requireNothingLost()
+		}
+		relink("after a pause, with that delay")
+		a.host.Delay(200 * time.Millisecond)
+		relink("after a pause, with that delay each way")
 	})
-}
-
-// relay forwards connections to target with a delay, and returns its own address.
-func relay(t *testing.T, ip, target string, delay time.Duration) string {
-	listener, err := net.Listen("tcp", ip+":0")
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, listener.Close()) })
-	go func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			far, err := net.Dial("tcp", target)
-			if err != nil {
-				_ = near.Close()
-				continue
-			}
-			go copyLate(near, far, delay)
-			go copyLate(far, near, delay)
-		}
-	}()
-	return listener.Addr().String()
-}
-
-func copyLate(to io.WriteCloser, from io.Reader, delay time.Duration) {
-	type block struct {
-		data []byte
-		due  time.Time
-	}
-	blocks := make(chan block, 4096)
-	go func() {
-		defer close(blocks)
-		buffer := make([]byte, 64<<10)
-		for n, err := from.Read(buffer); err == nil; n, err = from.Read(buffer) {
-			blocks <- block{slices.Clone(buffer[:n]), time.Now().Add(delay)}
-		}
-	}()
-	for next := range blocks {
-		time.Sleep(time.Until(next.due))
-		_, _ = to.Write(next.data) // the reading side notices a broken connection
-	}
-	_ = to.Close()
 }

@@ -12,6 +12,7 @@ import (
 )
 
 func TestNewcomerMeetsAMemberWhoMissedItsAdmission(t *testing.T) {
+	t.Parallel()
 	cluster := newCluster(t, "a", "b")
 	a, b := cluster.members[0], cluster.members[1]
 	a.exec("CREATE TABLE t (id INT PRIMARY KEY)")
@@ -31,6 +32,7 @@ func TestNewcomerMeetsAMemberWhoMissedItsAdmission(t *testing.T) {
 }
 
 func TestOnlyAMembersAdmissionIntroducesADevice(t *testing.T) {
+	t.Parallel()
 	cluster := newCluster(t, "a", "b", "removed")
 	a, stranger := cluster.members[0], signerFor("stranger").Device()
 	require.NoError(t, a.RemoveMember(bounded(t), signerFor("removed").Device()))

@@ -14,15 +14,28 @@ import (
 	"github.com/doltswarm/doltswarm/internal/netlab"
 )
 
-var soakFor = flag.Duration("soak", 0, "how long TestSoak goes on; 0 skips it")
+var (
+	soakFor   = flag.Duration("soak", 0, "how long TestSoak goes on; 0 skips it")
+	soakPause = flag.Duration("soak-pause", 100*time.Millisecond, "how long each member of TestSoak waits between writes")
+)
 
 // warmUp is the shortest soak in whose first half the caches fill, so that growth means a leak.
 const warmUp = 10 * time.Minute
+
+// killsPerRound are made during writes, syncs, heals, resolutions, imports and joins, in turn.
+const killsPerRound = 3
+
+// fatalMishaps is how many of the mishaps, from the first, end the process.
+const fatalMishaps = 3
 
 // mishaps are the faults of the soak that are not outages of the network.
 var mishaps = []outage{
 	{"kill -9", func(_ *fleet, p *process) func() {
 		p.kill()
+		return func() { p.start() }
+	}},
+	{"a power cut", func(f *fleet, p *process) func() {
+		f.cutPower(p)
 		return func() { p.start() }
 	}},
 	{"a restart", func(_ *fleet, p *process) func() {
@@ -37,6 +50,7 @@ var mishaps = []outage{
 		p.host.Lose(20)
 		return p.host.ClearRules
 	}},
+	{"200 ms of delay", func(_ *fleet, p *process) func() { return p.host.Delay(200 * time.Millisecond) }},
 	{"blocked multicast", func(_ *fleet, p *process) func() {
 		p.host.BlockMulticast()
 		return p.host.ClearRules
@@ -81,15 +95,17 @@ func TestSoak(t *testing.T) {
 		f := newFleet(t, lab, 5)
 		// The first member meets every fault but an end to its process, so that whatever it leaks adds up.
 		steady, faults := f.members[0], slices.Concat(mishaps, outages)
+		ordeals := f.rehearseOrdeals()
 		var footprints []footprint
+		kills := 0
 		for end := time.Now().Add(*soakFor); time.Now().Before(end); {
-			stop := f.keepWriting(100*time.Millisecond, f.members...)
+			stop := f.keepWriting(*soakPause, f.members...)
 			for range 3 {
 				var endings []func()
 				for _, victim := range f.random.Perm(len(f.members))[:1+f.random.IntN(2)] {
 					p, choices := f.members[victim], faults
 					if p == steady {
-						choices = faults[2:]
+						choices = faults[fatalMishaps:]
 					}
 					fault := choices[f.random.IntN(len(choices))]
 					t.Logf("%s: %s for %s", time.Now().Format(time.TimeOnly), fault.name, p.name)
@@ -103,8 +119,13 @@ func TestSoak(t *testing.T) {
 			stop()
 			f.requireNothingLost()
 			f.members[f.random.IntN(len(f.members))].resolveAll("take")
+			f.requireNothingLost()
+			for range killsPerRound {
+				f.crashDuring(ordeals[kills%len(ordeals)], f.members[1+f.random.IntN(len(f.members)-1)], steady)
+				kills++
+			}
 			footprints = append(footprints, steady.footprint())
-			t.Logf("%d writes acknowledged; %+v", len(f.written()), footprints[len(footprints)-1])
+			t.Logf("%d writes acknowledged, %d timed kills; %+v", len(f.written()), kills, footprints[len(footprints)-1])
 		}
 		f.requireNothingLost()
 		if *soakFor >= warmUp {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os/exec"
 	"strconv"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -110,10 +109,4 @@ func (h *Host) ClearRules() {
 	if h.filtered {
 		h.run("nft", "flush chain inet lab input")
 	}
-}
-
-// Delay holds back each packet that the host sends. Zero undoes it.
-func (h *Host) Delay(delay time.Duration) {
-	h.lab.t.Helper()
-	h.lab.need("netem", h.Command("tc", "qdisc", "replace", "dev", "eth0", "root", "netem", "delay", fmt.Sprint(delay.Microseconds(), "us")))
 }

@@ -1,6 +1,6 @@
 // Package netlab gives a test a LAN of its own: hosts are Linux network
 // namespaces joined by a bridge, with no route to anything else. It needs no
-// root, only unshare, nsenter and ip, with nft and tc for some faults.
+// root, only unshare, nsenter and ip, with nft for some faults.
 package netlab
 
 import (
@@ -41,7 +41,7 @@ func Run(t *testing.T, body func(lab *Lab)) {
 		return
 	}
 
-	// Debian keeps ip, nft and tc off an ordinary user's path.
+	// Debian keeps ip and nft off an ordinary user's path.
 	env := append(os.Environ(), insideVariable+"="+t.Name(), "PATH="+os.Getenv("PATH")+":/usr/sbin:/sbin")
 	probe := exec.Command("unshare", "-rn", "sh", "-ec", "ip link add type bridge; ip link add type veth; nsenter -V")
 	probe.Env = env
