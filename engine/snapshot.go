@@ -64,11 +64,7 @@ func (n *Node) snapshot(ctx context.Context, at *moment) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	unpin := n.store.Pin(at.Root())
-	return &Snapshot{ctx: ctx, at: at, reader: reader, close: sync.OnceValue(func() error {
-		defer unpin()
-		return reader.Close()
-	})}, nil
+	return &Snapshot{ctx: ctx, at: at, reader: reader, close: sync.OnceValue(reader.Close)}, nil
 }
 
 // Close ends the transaction. Calling it again does nothing.

@@ -4,6 +4,7 @@ package sqlserver
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"syscall"
 	"testing"
@@ -76,6 +77,55 @@ func BenchmarkSmall(b *testing.B) {
 			pool.scan("SELECT id, name, qty, note FROM items WHERE id >= ? AND id < ?", anyRow(i), anyRow(i)+1000)
 		}},
 		{"delete", func(i int) { a.do("DELETE FROM items WHERE id = ?", anyRow(i)) }},
+	} {
+		b.Run(work.name, func(b *testing.B) { loop(b, work.run) })
+	}
+}
+
+func BenchmarkManyTables(b *testing.B) {
+	for _, tables := range []int{3, 200} {
+		a := newHost(b).connect()
+		a.do("CREATE TABLE t0 (id INT PRIMARY KEY, n INT); INSERT INTO t0 VALUES (1, 0)")
+		for i := 1; i < tables; i++ {
+			a.do(fmt.Sprintf(`CREATE TABLE t%d (id INT PRIMARY KEY, n INT, up INT, FOREIGN KEY (up) REFERENCES t%d (id));
+				INSERT INTO t%[1]d VALUES (1, 0, 1); CREATE VIEW v%[1]d AS SELECT * FROM t%[1]d;
+				CREATE TRIGGER g%[1]d BEFORE DELETE ON t%[2]d FOR EACH ROW SET @gone = OLD.id`, i, i-1))
+		}
+		last := fmt.Sprint("t", tables-1)
+		for name, text := range map[string]string{
+			"by-key":      "UPDATE # SET n = ? WHERE id = 1",
+			"scan":        "UPDATE # SET n = ? WHERE id < 2",
+			"child":       "INSERT INTO # VALUES (? + 2, 0, 1)",
+			"write-query": "UPDATE t0 SET n = ? WHERE id = 1; SELECT n FROM # WHERE id < 2",
+		} {
+			text = strings.ReplaceAll(text, "#", last)
+			b.Run(fmt.Sprint(name, "/", tables), func(b *testing.B) { loop(b, func(i int) { a.do(text, i) }) })
+		}
+	}
+}
+
+func BenchmarkLarge(b *testing.B) {
+	_, a := itemsHost(b)
+	var columns []string
+	for i := range 200 {
+		columns = append(columns, fmt.Sprintf("c%d %s", i, []string{"INT DEFAULT 0", "VARCHAR(20) DEFAULT 'none'"}[i%2]))
+	}
+	a.do("CREATE TABLE wide (id INT PRIMARY KEY, " + strings.Join(columns, ", ") + "); INSERT INTO wide (id) SELECT id FROM items WHERE id <= 1000")
+	blob := make([]byte, 10<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(blob) // it never fails
+	a.do("CREATE TABLE files (id INT PRIMARY KEY, n INT, data LONGBLOB); INSERT INTO files VALUES (0, 0, ?)", blob)
+	for _, work := range []struct {
+		name string
+		run  func(i int)
+	}{
+		{"wide-update", func(i int) { a.do("UPDATE wide SET c0 = c0 + 1 WHERE id = ?", 1+i%1000) }},
+		{"wide-insert", func(i int) { a.do("INSERT INTO wide (id, c1) VALUES (?, 'x')", 2000+i) }},
+		{"wide-read", func(i int) { a.do("SELECT * FROM wide WHERE id = ?", 1+i%1000) }},
+		{"blob-insert", func(i int) { a.do("INSERT INTO files VALUES (?, 0, ?)", 1+i, blob[i+1:]) }},
+		{"beside-blob", func(int) { a.do("UPDATE files SET n = n + 1 WHERE id = 0") }},
+		{"update-all", func(int) { a.do("UPDATE items SET qty = qty + 1") }},
+		{"add-column", func(int) { a.do("ALTER TABLE items ADD extra INT DEFAULT 1; ALTER TABLE items DROP extra") }},
+		{"add-index", func(int) { a.do("CREATE INDEX by_name ON items (name); DROP INDEX by_name ON items") }},
 	} {
 		b.Run(work.name, func(b *testing.B) { loop(b, work.run) })
 	}

@@ -1,10 +1,13 @@
 package sqlserver
 
 import (
+	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/dsess"
 	"github.com/dolthub/go-mysql-server/sql"
@@ -28,8 +31,11 @@ type client struct {
 	requireFresh float64
 	// selectsNothing is set while sql_select_limit is 0.
 	selectsNothing bool
-	insertID       uint64
-	settings       settings
+	safeUpdates    bool
+	// queryLimit is max_execution_time.
+	queryLimit time.Duration
+	insertID   uint64
+	settings   settings
 	// customized is set once the connection differs from a new one.
 	customized bool
 
@@ -109,6 +115,11 @@ func (c *client) SetSessionVariable(ctx *sql.Context, name string, value any) er
 	case "insert_id":
 		id, _ := value.(int64)
 		c.insertID = uint64(max(id, 0))
+	case "sql_safe_updates":
+		c.safeUpdates = value == int8(1)
+	case "max_execution_time":
+		milliseconds, _ := value.(int64)
+		c.queryLimit = time.Duration(min(milliseconds, math.MaxUint32)) * time.Millisecond
 	case "sql_select_limit":
 		c.selectsNothing = value == int64(0)
 	case "sql_mode":
@@ -145,4 +156,31 @@ func (c *client) GetUserVariable(ctx *sql.Context, name string) (sql.Type, any, 
 	kind, value, err := c.BaseSession.GetUserVariable(ctx, name)
 	c.session.variables.noteRead(strings.ToLower(name), kind, value, c.derived)
 	return kind, value, err
+}
+
+// The engine would keep a procedure's parameters for the whole session, where
+// they hide the columns of those names from later procedures.
+
+func (c *client) NewStoredProcParam(name string, parameter *sql.StoredProcParam) *sql.StoredProcParam {
+	name = strings.ToLower(name)
+	if c.parameters[name] == nil {
+		c.parameters[name] = parameter
+	}
+	return c.parameters[name]
+}
+
+func (c *client) GetStoredProcParam(name string) *sql.StoredProcParam {
+	return c.parameters[strings.ToLower(name)]
+}
+
+func (c *client) SetStoredProcParam(name string, value any) error {
+	if strings.HasPrefix(name, "@") {
+		return nil // a user variable, which has been set already
+	}
+	parameter := c.GetStoredProcParam(name)
+	if parameter == nil {
+		return fmt.Errorf("variable %s could not be found", name)
+	}
+	parameter.SetValue(value)
+	return nil
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 )
 
-const numberUnknownStatement = 1243
-
 // dispatch carries out the statements that steer the session, and hands the rest to the SQL engine.
 func (s *session) dispatch(ctx *sql.Context, st *statement, args []ast.Expr) (res *result, err error) {
 	defer recovered(&err)
@@ -170,95 +168,4 @@ func (s *session) useOther(name string) error {
 		s.tx, s.locked = nil, nil
 	}
 	return nil
-}
-
-func unknownStatement(name string) error {
-	return newError(numberUnknownStatement, "there is no prepared statement named %s", name)
-}
-
-func (s *session) prepare(ctx *sql.Context, prepare *ast.Prepare) error {
-	text := prepare.Expr
-	if variable, ok := strings.CutPrefix(text, "@"); ok {
-		value, err := s.userVariable(ctx, variable)
-		if err != nil {
-			return err
-		}
-		literal, ok := value.(*ast.SQLVal)
-		if !ok {
-			return newError(mysql.ERParseError, "%s holds no statement", text)
-		}
-		text = string(literal.Val)
-	}
-	st, err := s.parseOne(text)
-	if err != nil {
-		return err
-	}
-	switch st.tree.(type) {
-	case nil, *ast.Prepare, *ast.Execute, *ast.Deallocate:
-		return newError(mysql.ERParseError, "this statement cannot be prepared")
-	}
-	if err := guard.Statement(st.tree, s.engine.name); err != nil {
-		return err
-	}
-	copied := *st
-	copied.derived = s.variables.derived
-	s.client.named[strings.ToLower(prepare.Name)], s.client.customized = &copied, true
-	return nil
-}
-
-// prepared returns the statement and values that EXECUTE names.
-func (s *session) prepared(ctx *sql.Context, execute *ast.Execute) (*statement, []ast.Expr, error) {
-	st := s.client.named[strings.ToLower(execute.Name)]
-	if st == nil {
-		return nil, nil, unknownStatement(execute.Name)
-	}
-	s.variables.derived = s.variables.derived || st.derived
-	var args []ast.Expr
-	for _, name := range execute.VarList {
-		value, err := s.userVariable(ctx, strings.TrimPrefix(name, "@"))
-		if err != nil {
-			return nil, nil, err
-		}
-		args = append(args, value)
-	}
-	return st, args, nil
-}
-
-func (s *session) userVariable(ctx *sql.Context, name string) (ast.Expr, error) {
-	kind, value, err := s.client.GetUserVariable(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return typedArgument(ctx, kind, value)
-}
-
-// resolve carries out CALL swarm_resolve(id, how [, sql]).
-func (s *session) resolve(ctx *sql.Context, call *ast.Call, args []ast.Expr) error {
-	switch {
-	case len(call.Params) < 2 || len(call.Params) > 3:
-		return newError(mysql.ERWrongArguments, "write CALL swarm_resolve(id or 'all', 'keep' | 'take' | 'rerun' | 'sql' [, statements])")
-	case s.draft != nil || s.locked != nil || s.held != nil || s.hasOwnWork():
-		return &guard.Refusal{What: "swarm_resolve inside a transaction", Why: "a resolution is a transaction of its own; COMMIT first"}
-	case s.client.readOnly:
-		return errReadOnly
-	}
-	query := &ast.Select{}
-	for _, parameter := range call.Params {
-		query.SelectExprs = append(query.SelectExprs, &ast.AliasedExpr{Expr: parameter})
-	}
-	res, err := s.executeRead(ctx, &statement{tree: query}, args)
-	if err == nil {
-		err = res.drain()
-	}
-	if s.rollback(); err != nil {
-		return err
-	}
-	var texts [3]string
-	for i, value := range res.rows[0] {
-		if texts[i], err = textOf(ctx, res.schema[i].Type, value); err != nil {
-			return err
-		}
-	}
-	s.committed = true // so that it is not tried twice
-	return s.engine.host.Resolve(ctx.Context, texts[0], strings.ToLower(texts[1]), texts[2])
 }

@@ -49,7 +49,11 @@ func (e *Engine) newDraft(ctx context.Context, at Snapshot, readOnly bool) (*Dra
 	if err != nil {
 		return nil, errors.Join(err, pooled.Close())
 	}
-	d.unpin = sync.OnceFunc(e.store.Pin(root))
+	keep := e.store.Pin
+	if readOnly {
+		keep = e.store.Hold
+	}
+	d.unpin = sync.OnceFunc(keep(root))
 	return d, nil
 }
 
@@ -57,7 +61,8 @@ func (e *Engine) newDraft(ctx context.Context, at Snapshot, readOnly bool) (*Dra
 func (d *Draft) Conn() *stdsql.Conn { return d.conn }
 
 // Transaction returns all that was committed to the draft, as one transaction.
-// Its Root equals its Base when nothing has changed.
+// Its Root equals its Base when nothing has changed. The caller is expected to
+// commit it, so tables that it made or emptied start their ids anew.
 func (d *Draft) Transaction() (Transaction, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -90,4 +95,19 @@ func (d *Draft) advance(root protocol.Hash, work journal) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.now.hash, d.journal = root, work
+}
+
+// Checkpoint returns a function that takes a draft's connection back to where it
+// is now, whatever was committed to the draft in between. Call both outside a transaction.
+func Checkpoint(connection *stdsql.Conn) (undo func(), err error) {
+	err = withSession(connection, func(s *session) {
+		if draft := s.draft; draft != nil && s.idle() {
+			now, journal := draft.resume()
+			undo = func() { draft.advance(now.hash, journal) }
+		}
+	})
+	if err == nil && undo == nil {
+		err = errors.New("this needs the connection of a draft, with no transaction open")
+	}
+	return undo, err
 }

@@ -78,12 +78,13 @@ func (c *conn) Close() error {
 }
 
 // IsValid keeps out of the pool a session that could lose its next user's writes
-// or skip their constraints. Closing it rolls back what it left open.
+// or skip their constraints, or whose temporary tables would hold up garbage
+// collection. Closing it rolls back what it left open.
 func (c *conn) IsValid() bool {
 	s, client := c.session, c.session.client
 	wasDraft := s.draft != nil
 	s.draft, s.inScript = nil, false
-	return !s.inTransaction() && client.autocommit && client.settings[foreignKeySetting] == "" &&
+	return !s.inTransaction() && s.temporaryPin.release == nil && client.autocommit && client.settings[foreignKeySetting] == "" &&
 		client.GetCurrentDatabase() == s.engine.name && (!wasDraft || !client.customized)
 }
 

@@ -162,3 +162,17 @@ func TestConnState(t *testing.T) {
 		require.Equal(t, step.want, state, step.script)
 	}
 }
+
+func TestATableNamedEventDoesNotJoinStatements(t *testing.T) {
+	a := newHost(t).connect()
+	a.sees("CREATE TABLE event (n INT); INSERT INTO event VALUES (?); INSERT INTO event VALUES (?); SELECT SUM(n) FROM event", "3", 1, 2)
+}
+
+func TestTemporaryTablesKeepNoPinOnceGone(t *testing.T) {
+	h := newHost(t)
+	a := h.connect()
+	a.do("CREATE TEMPORARY TABLE scratch (n INT); DROP TABLE scratch")
+	require.NoError(t, withSession(a.querier.(*sql.Conn), func(s *session) { require.Nil(t, s.temporaryPin.release) }))
+	user{t, h.db}.do("CREATE TEMPORARY TABLE scratch (n INT)")
+	require.Zero(t, h.db.Stats().Idle)
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/dolthub/vitess/go/mysql"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
+	"github.com/doltswarm/doltswarm/engine/store"
 )
 
 // Error is a failed statement, as a MySQL client would see it. It wraps its
@@ -29,7 +30,7 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.cause }
 
 // ErrClosed is the cause of errors from an engine that was closed.
-var ErrClosed = errors.New("the database is closed")
+var ErrClosed = store.ErrClosed
 
 const (
 	numberReadOnly      = 1792

@@ -86,7 +86,11 @@ func (s *session) analyze(ctx *sql.Context, b bound) (sql.Node, error) {
 		s.analyzingWrite = true
 		defer func() { s.analyzingWrite = false }()
 	}
-	return s.engine.analyzer.Analyze(ctx, b.node, nil, b.flags)
+	planned, err := s.engine.analyzer.Analyze(ctx, b.node, nil, b.flags)
+	if err == nil && s.client.safeUpdates && isSweeping(b.node, planned) {
+		err = errUnsafeUpdate
+	}
+	return planned, err
 }
 
 // execute returns a plan's result. Only a client's own query is left to stream.

@@ -90,3 +90,15 @@ func TestAddedIDColumnIsNumberedAlikeEverywhere(t *testing.T) {
 	b.sees("SELECT id FROM t ORDER BY s", "1|2")
 	h.connect().draws("t", "3")
 }
+
+func TestRerunRefusesToSpellAnyIDThatHasMoved(t *testing.T) {
+	h := newHost(t)
+	a := h.connect()
+	a.do("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, s TEXT); BEGIN; INSERT INTO t (s) VALUES ('a'), ('b'); UPDATE t SET s = 'c' WHERE id = 2; COMMIT")
+	statements := h.last().Statements
+	a.do("DELETE FROM t WHERE id = 1; UPDATE t SET s = 'theirs'")
+	draft, err := h.engine.NewDraft(t.Context(), h.Snapshot())
+	require.NoError(t, err)
+	require.ErrorContains(t, Rerun(t.Context(), draft.Conn(), statements), "id 2 is taken")
+	require.NoError(t, draft.Close())
+}

@@ -56,20 +56,23 @@ func Load(ctx context.Context, connection *stdsql.Conn, into Loading, rows iter.
 	})
 }
 
-// Checkpoint returns a function that takes a draft's connection back to where it
-// is now, whatever was committed to the draft in between. Call both outside a transaction.
-func Checkpoint(connection *stdsql.Conn) (undo func(), err error) {
-	err = connection.Raw(func(raw any) error {
-		c, ok := raw.(*conn)
-		if !ok || c.session.draft == nil || c.session.inTransaction() {
-			return errors.New("this needs the connection of a draft, with no transaction open")
-		}
-		draft := c.session.draft
-		now, journal := draft.resume()
-		undo = func() { draft.advance(now.hash, journal) }
-		return nil
-	})
-	return undo, err
+// load runs code that writes rows without SQL, as one statement that cannot be run again.
+func (s *session) load(parent context.Context, write func(ctx *sql.Context) error) error {
+	ctx, err := s.enter(parent, "")
+	if err != nil {
+		return asError(err)
+	}
+	defer s.leave()
+	s.client.ClearWarnings()
+	s.ids.Begin(0)
+	err = s.atomically(ctx, func() error { return write(ctx) })
+	if err == nil {
+		s.tx.derived, s.tx.journal.truncated = true, true
+	}
+	if err = s.autocommit(ctx, false, err); err != nil {
+		return asError(interrupted(ctx, err))
+	}
+	return nil
 }
 
 func (s *session) loadRows(ctx *sql.Context, into Loading, source *loadSource, rows iter.Seq2[LoadRow, error]) error {

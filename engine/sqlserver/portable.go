@@ -39,7 +39,7 @@ func (s *session) portable(ctx *sql.Context, st *statement, args []ast.Expr) str
 		pastVerb = pastVerb || ((back[0].Is("insert") || back[0].Is("replace")) && token.Text != "(")
 		switch {
 		case token.Text == "?" && len(args) > 0:
-			literal := literalOf(args[0])
+			literal := literalOf(clipped(args[0]))
 			if args = args[1:]; token.Start > 0 && !strings.Contains(" (,=", st.text[token.Start-1:token.Start]) {
 				literal = " " + literal
 			}
@@ -59,6 +59,14 @@ func (s *session) portable(ctx *sql.Context, st *statement, args []ast.Expr) str
 		return strings.TrimSpace(st.text)
 	}
 	return strings.TrimSpace(out.String() + st.text[copied:])
+}
+
+// clipped saves spelling out all of a value that makes its statement too long to be kept anyway.
+func clipped(argument ast.Expr) ast.Expr {
+	if value, ok := argument.(*ast.SQLVal); ok && len(value.Val) > protocol.MaxStatementBytes {
+		return &ast.SQLVal{Type: value.Type, Val: value.Val[:protocol.MaxStatementBytes]}
+	}
+	return argument
 }
 
 func (s *session) hasTable(ctx *sql.Context, name string) bool {

@@ -20,46 +20,25 @@ func Rerun(ctx context.Context, conn *sql.Conn, statements []string) (err error)
 		return err
 	}
 	defer func() { err = endScript(conn, err) }()
-	renumbered, wanted := map[string]string{}, ""
+	renumbered := map[string]string{}
 	for _, text := range statements {
-		id, asks := strings.CutPrefix(text, setInsertID)
-		if !asks {
-			var err error
+		if !strings.HasPrefix(text, setInsertID) {
 			if text, err = renumber(text, renumbered); err != nil {
 				return err
 			}
-			id = ""
 		}
-		result, err := conn.ExecContext(ctx, text)
-		if err != nil {
+		if _, err := conn.ExecContext(ctx, text); err != nil {
 			return err
 		}
-		if wanted != "" {
-			drawn, err := drawnID(ctx, conn, result)
-			if err != nil {
-				return err
+		if err := withSession(conn, func(s *session) {
+			for old, drawn := range s.ids.Moved() {
+				renumbered[strconv.FormatUint(old, 10)] = strconv.FormatUint(drawn, 10)
 			}
-			if drawn != "" && drawn != wanted {
-				renumbered[wanted] = drawn
-			}
+		}); err != nil {
+			return err
 		}
-		wanted = id
 	}
 	return nil
-}
-
-// drawnID returns the first id that a statement generated for its own table, or "".
-func drawnID(ctx context.Context, conn *sql.Conn, result sql.Result) (string, error) {
-	reported, err := result.LastInsertId()
-	if err != nil || reported == 0 {
-		return "", err
-	}
-	// An id that was spelled out is reported too.
-	var last string
-	if err := conn.QueryRowContext(ctx, "SELECT LAST_INSERT_ID()").Scan(&last); err != nil || last != strconv.FormatInt(reported, 10) {
-		return "", err
-	}
-	return last, nil
 }
 
 func renumber(text string, renumbered map[string]string) (string, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 // An autocommit statement that clashes is run again. After a few tries it holds
-// back this device's other commits, so that only changes from peers can beat it.
+// back the commits of other sessions, so that only drafts and peers can beat it.
 const (
 	politeAttempts = 3
 	maxAttempts    = 100
@@ -34,6 +34,7 @@ func (s *session) run(parent context.Context, st *statement, args []ast.Expr) (*
 		return nil, err
 	}
 	defer s.leave()
+	s.limitTime(st.tree)
 	if show, ok := st.tree.(*ast.Show); ok && strings.EqualFold(show.Type, "warnings") {
 		s.client.ClearWarningCount()
 	} else {

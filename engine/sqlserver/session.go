@@ -2,6 +2,7 @@ package sqlserver
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/doltswarm/doltswarm/engine/sqlserver/direct"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
+	"github.com/doltswarm/doltswarm/engine/store"
 )
 
 // session runs one connection's statements on one database, one at a time.
@@ -43,9 +45,9 @@ type session struct {
 	loaded       loadedState
 	// latest is the root that was last read or committed, which the next transaction is likely to start on.
 	latest doltdb.RootValue
-	// pin keeps the data in use from garbage collection, and temporaryPin the temporary tables.
-	pin, temporaryPin pin
-	rowsAffected      uint64
+	// These keep from garbage collection the data that a transaction started on, what it has written, and temporary tables.
+	startPin, writePin, temporaryPin pin
+	rowsAffected                     uint64
 	// open is the result that is still reading from the session.
 	open *result
 
@@ -126,7 +128,8 @@ func (s *session) leave() {
 	if s.open == nil {
 		s.interrupt()
 		if s.idle() {
-			s.pin.drop()
+			s.startPin.drop()
+			s.writePin.drop()
 		}
 	}
 	s.busy.Unlock()
@@ -134,6 +137,13 @@ func (s *session) leave() {
 
 // pin is a hold on the store's chunks. The zero value holds nothing.
 type pin struct{ release func() }
+
+// keepNew keeps all that is written from now on.
+func (p *pin) keepNew(s *store.Store) {
+	if p.release == nil {
+		p.release = s.Pin()
+	}
+}
 
 func (p *pin) drop() {
 	if p.release != nil {
@@ -146,8 +156,9 @@ func (p *pin) drop() {
 func (s *session) snapshotNow() startingPoint {
 	snapshot := s.engine.host.Snapshot()
 	root := snapshot.Root()
-	s.pin.drop()
-	s.pin.release = s.engine.store.Pin(root)
+	s.startPin.drop()
+	s.writePin.drop()
+	s.startPin.release = s.engine.store.Hold(root)
 	return startingPoint{snapshot: snapshot, hash: root}
 }
 
@@ -179,8 +190,12 @@ func (s *session) close() {
 	if s.open != nil {
 		s.open.finish(ErrClosed)
 	}
+	if s.held != nil {
+		slog.Warn("a session ended with foreign keys still broken, so its held changes were rolled back", "database", s.engine.name, "key", s.held.breach.ForeignKey)
+	}
 	s.tx, s.locked, s.held = nil, nil, nil
-	s.pin.drop()
+	s.startPin.drop()
+	s.writePin.drop()
 	s.temporaryPin.drop()
 	// A lock that cannot be released is one that the session no longer holds.
 	_, _ = s.engine.locks.ReleaseAll(sql.NewContext(context.Background(), sql.WithSession(s.dolt)))

@@ -50,7 +50,7 @@ func surveyOf(text string) survey {
 	}
 	var verb script.Token
 	defines := func() bool { return verb.Is("create") || verb.Is("alter") }
-	routine := false
+	routine, other := false, false
 	for token := range script.Tokens(text) {
 		if verb.Text == "" && unicode.IsLetter(rune(token.Text[0])) {
 			verb = token
@@ -70,8 +70,10 @@ func surveyOf(text string) survey {
 			found.redirects = found.redirects || previous.Is("sum") || previous.Is("avg") || previous.Is("convert")
 		case first == '-':
 			found.redirects = found.redirects || !defines() // a design keeps its wording
+		case token.Is("table"), token.Is("view"), token.Is("index"):
+			other = true
 		case token.Is("trigger"), token.Is("procedure"), token.Is("event"):
-			routine = routine || defines()
+			routine = routine || (defines() && !other)
 		}
 		if previous = token; found.end < len(text) {
 			break

@@ -1,14 +1,12 @@
 package sqlserver
 
 import (
-	"context"
 	"errors"
 	"io"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
-	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 )
 
 // batchBytes is how much of a result is gathered before any is sent.
@@ -88,33 +86,4 @@ func fieldsOf(ctx *sql.Context, schema sql.Schema) []*query.Field {
 		fields[i] = field
 	}
 	return fields
-}
-
-// describe returns a query's columns without running it. The columns of other
-// statements are sent when they run.
-func (s *session) describe(parent context.Context, st *statement) (fields []*query.Field, err error) {
-	if query, ok := st.tree.(ast.SelectStatement); !ok || query.GetInto() != nil {
-		return nil, nil
-	}
-	ctx, err := s.enter(parent, st.text)
-	if err != nil {
-		return nil, err
-	}
-	defer s.leave()
-	defer recovered(&err)
-	if s.tx == nil {
-		next := s.nextReadOnly
-		defer func() { s.tx, s.nextReadOnly = nil, next }()
-	}
-	if err := s.begin(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.catchUp(ctx); err != nil {
-		return nil, err
-	}
-	node, _, err := bindIn(ctx, s.engine.analyzer.Catalog, st.tree, st.text, nil)
-	if err != nil {
-		return nil, err
-	}
-	return fieldsOf(ctx, node.Schema()), nil
 }

@@ -1,10 +1,6 @@
 package sqlserver
 
 import (
-	"context"
-	"slices"
-	"strings"
-
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/store/hash"
 	"github.com/dolthub/go-mysql-server/sql"
@@ -12,7 +8,6 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/hints"
-	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
 )
 
 // beginWrite starts a transaction unless one is open, and checks that it may write.
@@ -26,6 +21,7 @@ func (s *session) beginWrite(ctx *sql.Context) error {
 	if current := s.client.GetCurrentDatabase(); current != s.engine.name && current != "" {
 		return guard.OtherDatabase(current)
 	}
+	s.writePin.keepNew(s.engine.store)
 	return nil
 }
 
@@ -131,7 +127,7 @@ func (s *session) write(ctx *sql.Context, st *statement, args []ast.Expr, byClie
 		return res, err
 	}
 	if b.uses.temporary || (isDefinition(st.tree) && !commitsImplicitly(st.tree)) {
-		return res, s.noteTemporary()
+		return res, s.noteTemporary(ctx)
 	}
 
 	// A write's one mention of a table is its target. RETURNING is a read of that.
@@ -168,82 +164,16 @@ func copiesRows(tree ast.Statement) bool {
 }
 
 // noteTemporary deals with a write that involves a temporary table, which no other session has.
-func (s *session) noteTemporary() error {
+func (s *session) noteTemporary(ctx *sql.Context) error {
 	root, err := s.WorkingRoot()
 	if err == nil && hashOf(root) != hashOf(s.tx.root) {
 		s.tx.journal.truncated = true
 	}
 	s.tx.derived, s.client.customized = true, true
-	if s.temporaryPin.release == nil {
-		s.temporaryPin.release = s.engine.store.Pin()
+	if left, _ := s.dolt.GetAllTemporaryTables(ctx, s.engine.name); len(left) > 0 { // listing them does not fail
+		s.temporaryPin.keepNew(s.engine.store)
+	} else {
+		s.temporaryPin.drop()
 	}
 	return err
-}
-
-// noteRestarts marks the tables whose AUTO_INCREMENT a statement is about to start anew.
-func (s *session) noteRestarts(ctx *sql.Context, tree ast.Statement) error {
-	journal := &s.tx.journal
-	if alter, ok := tree.(*ast.AlterTable); ok {
-		if setsIDOption(alter) {
-			journal.restart(alter.Table.Name.String(), emptied)
-		}
-		return nil
-	}
-	ddl := tree.(*ast.DDL)
-	name := ddl.Table.Name.String()
-	switch {
-	case ddl.Action == ast.TruncateStr:
-		journal.restart(name, emptied)
-	case ddl.Action == ast.RenameStr:
-		for i, from := range ddl.FromTables {
-			if journal.restarted[strings.ToLower(from.Name.String())] == created {
-				journal.restart(ddl.ToTables[i].Name.String(), created)
-			}
-		}
-	case ddl.Action == ast.CreateStr && !ddl.Temporary && !definesStoredText(ddl):
-		_, exists, err := s.tx.root.ResolveTableName(ctx, doltdb.TableName{Name: name})
-		if !exists {
-			journal.restart(name, created)
-		}
-		return err
-	}
-	return nil
-}
-
-func setsIDOption(alter *ast.AlterTable) bool {
-	return slices.ContainsFunc(alter.Statements, func(step *ast.DDL) bool { return step.AutoIncSpec != nil })
-}
-
-func (s *session) keepIDOption(ctx *sql.Context, tree ast.Statement) error {
-	alter, ok := tree.(*ast.AlterTable)
-	if !ok || setsIDOption(alter) {
-		return nil
-	}
-	root, err := s.WorkingRoot()
-	if err != nil {
-		return err
-	}
-	if root, err = ids.KeepOption(ctx, s.tx.root, root, alter.Table.Name.String()); err != nil {
-		return err
-	}
-	return s.dolt.SetWorkingRoot(ctx, s.engine.name, root)
-}
-
-// load runs code that writes rows without SQL, as one statement that cannot be run again.
-func (s *session) load(parent context.Context, write func(ctx *sql.Context) error) error {
-	ctx, err := s.enter(parent, "")
-	if err != nil {
-		return asError(err)
-	}
-	defer s.leave()
-	s.client.ClearWarnings()
-	s.ids.Begin(0)
-	err = s.atomically(ctx, func() error { return write(ctx) })
-	if err == nil {
-		s.tx.derived, s.tx.journal.truncated = true, true
-	}
-	if err = s.autocommit(ctx, false, err); err != nil {
-		return asError(interrupted(ctx, err))
-	}
-	return nil
 }

@@ -18,8 +18,8 @@ type Counters struct {
 	next map[string]map[uint64]uint64
 }
 
-// OpenCounters takes over what Close left in a file. Losing that to a crash is
-// safe, because ids that are in the data are never drawn.
+// OpenCounters takes over what Close left in a file. After a crash there is none: ids
+// that are in the data are still never drawn, but those of deleted or parked rows may be.
 func OpenCounters(path string) (*Counters, error) {
 	counters := &Counters{path: path}
 	saved, err := os.ReadFile(path)

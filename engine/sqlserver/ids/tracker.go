@@ -30,7 +30,9 @@ type Tracker struct {
 
 	mu        sync.Mutex // Dolt flushes tables in parallel
 	sequences map[string]*sequence
+	// wanted is the id that the next row had before, or 0. Once one is taken, moved says what each became.
 	wanted    uint64
+	moved     map[uint64]uint64
 	first     uint64
 	firstName string
 }
@@ -46,7 +48,7 @@ func NewTracker(counters *Counters, session Session) *Tracker {
 // on for as long as those are free, as with MySQL's insert_id.
 func (t *Tracker) Begin(wanted uint64) {
 	t.Refresh()
-	t.wanted, t.first, t.firstName = wanted, 0, ""
+	t.wanted, t.moved, t.first, t.firstName = wanted, nil, 0, ""
 }
 
 // Refresh forgets what was read of the tables, after their design has changed.
@@ -54,6 +56,9 @@ func (t *Tracker) Refresh() { clear(t.sequences) }
 
 // First returns the first id that the statement drew, or 0.
 func (t *Tracker) First() uint64 { return t.first }
+
+// Moved gives, for each id that the statement wanted and did not get, the one that it drew.
+func (t *Tracker) Moved() map[uint64]uint64 { return t.moved }
 
 func (t *Tracker) sequence(ctx context.Context, table string) (*sequence, error) {
 	if found := t.sequences[table]; found != nil {
@@ -89,13 +94,17 @@ func (t *Tracker) Next(ctx *sql.Context, table string, given any) (uint64, error
 	}
 	id, err := dsess.CoerceAutoIncrementValue(ctx, given)
 	if err != nil || id != 0 {
-		s.use(id)
+		if s.use(id); t.wanted != 0 && table == t.firstName && s.span.has(id) {
+			t.wanted = max(t.wanted, id+1)
+		}
 		return id, err
 	}
 	if t.firstName == "" {
 		t.firstName = table
 	}
-	if id, err = t.drawWanted(ctx, s, table); id == 0 && err == nil {
+	if t.wanted != 0 && table == t.firstName {
+		id, err = t.drawWanted(ctx, s)
+	} else {
 		id, err = s.draw(ctx)
 	}
 	if t.first == 0 {
@@ -104,19 +113,21 @@ func (t *Tracker) Next(ctx *sql.Context, table string, given any) (uint64, error
 	return id, err
 }
 
-func (t *Tracker) drawWanted(ctx *sql.Context, s *sequence, table string) (uint64, error) {
-	id := t.wanted
-	if id == 0 || table != t.firstName {
-		return 0, nil
+func (t *Tracker) drawWanted(ctx *sql.Context, s *sequence) (uint64, error) {
+	wanted := t.wanted
+	if t.wanted++; t.moved == nil {
+		highest, err := s.highest(ctx, wanted)
+		if err != nil || highest != wanted {
+			s.use(wanted)
+			return wanted, err
+		}
+		t.moved = map[uint64]uint64{}
 	}
-	highest, err := s.highest(ctx, id)
-	if err != nil || highest == id {
-		t.wanted = 0
-		return 0, err
+	id, err := s.draw(ctx)
+	if id != wanted {
+		t.moved[wanted] = id
 	}
-	t.wanted++
-	s.use(id)
-	return id, nil
+	return id, err
 }
 
 // Current returns what Dolt should store as the table's AUTO_INCREMENT option.
