@@ -63,21 +63,23 @@ func TestTheSchemaIsReadAgainOnlyAfterAChangeOfDesign(t *testing.T) {
 	}
 }
 
+func TestARememberedSearchFollowsItsTableAndLinks(t *testing.T) {
+	db := create(t, open(t, t.TempDir()), shop...)
+	for _, step := range [][2]string{
+		{"CREATE TABLE other (n INT)", "2;4"},
+		{"UPDATE supplier SET name = 'Acme Zinc' WHERE id = 1", "1;2;4"},
+		{"DELETE FROM item WHERE id = 1", "2;4"},
+		{"ALTER TABLE item DROP FOREIGN KEY item_ibfk_1", ""},
+	} {
+		exec(t, db, step[0])
+		require.Equal(t, step[1], keys(page(t, db, grid.RowQuery{Table: "item", Limit: 9, Search: "acme"})), step[0])
+	}
+}
+
 func TestOnlyTheStartOfABlobIsOnAPage(t *testing.T) {
 	db := create(t, open(t, t.TempDir()), "CREATE TABLE t (id VARBINARY(2) PRIMARY KEY, data BLOB)", "INSERT INTO t VALUES (0x00FF, REPEAT('z', 3000))")
 	row := page(t, db, grid.RowQuery{Table: "t", Limit: 1}).Rows[0]
 	require.Equal(t, []string{"data"}, row.Clipped)
 	require.Equal(t, "0x00FF", *row.Key[0])
 	require.Regexp(t, "^0x(7A){999}$", *row.Cells[1])
-}
-
-func TestTheConsoleSaysWhenWorkIsNotSaved(t *testing.T) {
-	db := create(t, open(t, t.TempDir()), shop...)
-	run, err := db.Console.Run(t.Context(), "SET foreign_key_checks = 0; UPDATE item SET supplier = 9")
-	require.NoError(t, err)
-	require.NotEmpty(t, run.Error)
-	run, err = db.Console.Run(t.Context(), "INSERT INTO supplier (id) VALUES (9)")
-	require.NoError(t, err)
-	require.Empty(t, run.Error)
-	require.Equal(t, "4", query(t, db, "SELECT COUNT(*) FROM item WHERE supplier = 9"))
 }

@@ -12,11 +12,11 @@ import (
 type Reader struct {
 	Names []string
 	Kinds []Kind
+	Types []*sql.ColumnType
 	// Raw leaves binary values as they are, instead of spelling them as 0x and hexadecimal.
 	Raw bool
 
 	rows    *sql.Rows
-	types   []*sql.ColumnType
 	values  []any
 	targets []any
 }
@@ -31,7 +31,7 @@ func Query(ctx context.Context, from Querier, query string) (*Reader, error) {
 	if err != nil {
 		return nil, errors.Join(err, rows.Close())
 	}
-	r := &Reader{rows: rows, types: types, values: make([]any, len(types))}
+	r := &Reader{rows: rows, Types: types, values: make([]any, len(types))}
 	for i, column := range types {
 		r.Names = append(r.Names, column.Name())
 		r.Kinds = append(r.Kinds, KindOf(column.DatabaseTypeName()))
@@ -51,7 +51,7 @@ func (r *Reader) Each(use func(row []Cell) error) error {
 		}
 		row := make([]Cell, len(r.values))
 		for i, value := range r.values {
-			row[i] = sqlserver.Text(value, r.types[i])
+			row[i] = sqlserver.Text(value, r.Types[i])
 			if row[i] != nil && !r.Raw && r.Kinds[i].IsBytes() {
 				row[i] = new(Hex(*row[i]))
 			}

@@ -43,6 +43,7 @@ type Result struct {
 	Milliseconds float64 `json:"milliseconds"`
 
 	held  [][]cells.Cell
+	types []*sql.ColumnType
 	bytes int
 }
 
@@ -102,14 +103,20 @@ func (c *Console) hold(results []Result) {
 	c.results = results
 }
 
-// Page returns rows of one result of the latest run.
-func (c *Console) Page(result, offset, limit int) ([][]cells.Cell, error) {
+// Result returns one result of the latest run.
+func (c *Console) Result(result int) (Result, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if result < 0 || result >= len(c.results) {
-		return nil, errors.New("that result is no longer held; run the query again")
+		return Result{}, errors.New("that result is no longer held; run the query again")
 	}
-	return page(c.results[result].held, offset, limit), nil
+	return c.results[result], nil
+}
+
+// Page returns rows of one result of the latest run.
+func (c *Console) Page(result, offset, limit int) ([][]cells.Cell, error) {
+	found, err := c.Result(result)
+	return page(found.held, offset, limit), err
 }
 
 func page(rows [][]cells.Cell, offset, limit int) [][]cells.Cell {
@@ -133,7 +140,7 @@ type collector struct {
 var errFull = errors.New("too many rows to hold")
 
 func (c *collector) Rows(statement string, reader *cells.Reader) error {
-	result := Result{held: [][]cells.Cell{}}
+	result := Result{held: [][]cells.Cell{}, types: reader.Types}
 	for i, name := range reader.Names {
 		result.Columns = append(result.Columns, Column{Name: name, Kind: reader.Kinds[i]})
 	}

@@ -19,6 +19,8 @@ type Snapshot interface {
 	Root() protocol.Hash
 	// Design identifies the tables, foreign keys and views, without their rows.
 	Design(ctx context.Context) (protocol.Hash, error)
+	// Contents identifies some tables, with their rows.
+	Contents(ctx context.Context, tables ...string) (protocol.Hash, error)
 	// Scan visits some columns of every row in key order, as text that is nil for NULL.
 	Scan(ctx context.Context, table string, columns []string, visit func(cells [][]byte)) error
 	// KeyAt finds the key of the row at a position in key order, without a scan.
@@ -45,7 +47,7 @@ type memo[T any] struct {
 	turn chan struct{}
 }
 
-// question is a query about a root or a design.
+// question is a query about a root, a design or the contents of some tables.
 type question struct {
 	about protocol.Hash
 	query string
@@ -73,6 +75,18 @@ func (m memo[T]) get(ctx context.Context, key question, work func() (T, error)) 
 		m.answers.Add(key, answer)
 	}
 	return answer, err
+}
+
+// question is one whose answer holds until the table changes, or one that it links to.
+func (s selection) question(ctx context.Context, query string) (question, error) {
+	tables := []string{s.table.Name}
+	for _, column := range s.table.Columns {
+		if column.link != nil {
+			tables = append(tables, column.link.table.Name)
+		}
+	}
+	contents, err := s.at.Contents(ctx, tables...)
+	return question{contents, query}, err
 }
 
 var (

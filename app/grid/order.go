@@ -62,8 +62,11 @@ func KeyID(key Key) string {
 // order lists the selection's rows in one pass. When Dolt has to sort, and only the top is needed, it lists just that.
 func (g *Grid) order(ctx context.Context, s selection, query RowQuery) (*order, error) {
 	partial := len(query.Sort) > 0 && s.table.rankedBy(query.Sort) == nil && query.Offset+query.Limit <= nearTop
-	asked := quote(s.table.Name) + s.joins + s.where + s.orderBy + strconv.FormatBool(partial)
-	return g.orders.get(ctx, question{s.at.Root(), asked}, func() (*order, error) {
+	asked, err := s.question(ctx, s.joins+s.where+s.orderBy+strconv.FormatBool(partial))
+	if err != nil {
+		return nil, err
+	}
+	return g.orders.get(ctx, asked, func() (*order, error) {
 		if s.table.canScan(query) {
 			return s.scan(ctx, query)
 		}

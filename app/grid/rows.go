@@ -93,7 +93,7 @@ func (g *Grid) Rows(ctx context.Context, at Snapshot, query RowQuery) (RowPage, 
 	}
 	if listed != nil && !listed.partial {
 		page.Total = len(listed.places)
-	} else if page.Total, err = g.count(ctx, at, table, s.where); err != nil {
+	} else if page.Total, err = g.count(ctx, s); err != nil {
 		return RowPage{}, err
 	}
 	limit := min(query.Limit, page.Total-query.Offset)
@@ -128,19 +128,22 @@ func (g *Grid) Row(ctx context.Context, at Snapshot, tableName string, key Key) 
 }
 
 // count is immediate for a whole table with a key, whose size Dolt keeps.
-func (g *Grid) count(ctx context.Context, at Snapshot, table *Table, where string) (int, error) {
-	query := "SELECT COUNT(*) FROM " + quote(table.Name) + where
+func (g *Grid) count(ctx context.Context, s selection) (int, error) {
 	count := func() (int, error) {
-		rows, err := cells.All(ctx, at, query)
+		rows, err := cells.All(ctx, s.at, "SELECT COUNT(*) FROM "+quote(s.table.Name)+s.where)
 		if err != nil {
 			return 0, err
 		}
 		return strconv.Atoi(*rows[0][0])
 	}
-	if table.View || (where == "" && len(table.Key) > 0) { // a view may depend on the time
+	if s.table.View || (s.where == "" && len(s.table.Key) > 0) { // a view may depend on the time
 		return count()
 	}
-	return g.counts.get(ctx, question{at.Root(), query}, count)
+	asked, err := s.question(ctx, s.where)
+	if err != nil {
+		return 0, err
+	}
+	return g.counts.get(ctx, asked, count)
 }
 
 func (s selection) find(ctx context.Context, key Key) ([]Row, error) {

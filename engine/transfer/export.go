@@ -1,14 +1,15 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
 	"github.com/doltswarm/doltswarm/engine/transfer/cell"
@@ -18,13 +19,21 @@ import (
 // Export writes tables, or the result of a query, to a file. The file is
 // replaced only once the new one is whole. The connection should be a reader's,
 // so that every table comes from one snapshot and the query can change nothing.
-func Export(ctx context.Context, conn *sql.Conn, path string, opts ExportOptions) (report *Report, err error) {
-	format, err := source.FormatOf(path)
-	if err != nil {
+func Export(ctx context.Context, conn *sql.Conn, path string, opts ExportOptions) (*Report, error) {
+	return (&exporter{conn: conn, opts: opts}).run(ctx, path)
+}
+
+// ExportResult is Export for a query's result that has been read already. Values are spelled as by sqlserver.Text.
+func ExportResult(ctx context.Context, path string, columns []*sql.ColumnType, rows [][]*string, progress func(done, total int64)) (*Report, error) {
+	return (&exporter{opts: ExportOptions{Progress: progress}, total: int64(len(rows)), heldColumns: columns, heldRows: rows}).run(ctx, path)
+}
+
+func (e *exporter) run(ctx context.Context, path string) (report *Report, err error) {
+	if e.format, err = source.FormatOf(path); err != nil {
 		return nil, err
 	}
 	defer nameFile(&err, path)
-	e := &exporter{conn: conn, format: format, opts: opts, report: &Report{Tables: []TableReport{}, Notes: []string{}}}
+	e.report = &Report{Tables: []TableReport{}, Notes: []string{}}
 	if err := e.choose(ctx, source.NameOf(path)); err != nil {
 		return nil, err
 	}
@@ -61,6 +70,9 @@ type exporter struct {
 	total  int64
 	// whole is set when every table is exported.
 	whole bool
+	// A result that is held stands in for conn, which is then nil.
+	heldColumns []*sql.ColumnType
+	heldRows    [][]*string
 }
 
 // writer writes one format.
@@ -77,7 +89,7 @@ func (e *exporter) note(format string, args ...any) {
 }
 
 func (e *exporter) choose(ctx context.Context, queryName string) error {
-	if e.opts.Query != "" {
+	if e.opts.Query != "" || e.conn == nil {
 		if e.tables = (catalog{{name: queryName, view: true}}); len(e.opts.Tables) > 0 {
 			return errors.New("give tables or a query, not both")
 		}
@@ -141,6 +153,9 @@ func (e *exporter) write(ctx context.Context, file *os.File) (err error) {
 }
 
 func (e *exporter) writeTable(ctx context.Context, w writer, t *table) error {
+	if e.conn == nil {
+		return e.writeRows(ctx, w, t, e.heldColumns, slices.Values(e.heldRows))
+	}
 	query := e.opts.Query
 	if t.view && query == "" {
 		query = "SELECT * FROM " + quoteName(t.name)
@@ -163,6 +178,28 @@ func (e *exporter) writeTable(ctx context.Context, w writer, t *table) error {
 	if err != nil {
 		return err
 	}
+	values, targets, texts := make([]any, len(types)), make([]any, len(types)), make([]*string, len(types))
+	for i := range values {
+		targets[i] = &values[i]
+	}
+	var scanErr error
+	err = e.writeRows(ctx, w, t, types, func(yield func([]*string) bool) {
+		for rows.Next() {
+			if scanErr = rows.Scan(targets...); scanErr != nil {
+				return
+			}
+			for i, value := range values {
+				texts[i] = sqlserver.Text(value, types[i])
+			}
+			if !yield(texts) {
+				return
+			}
+		}
+	})
+	return cmp.Or(err, scanErr, rows.Err())
+}
+
+func (e *exporter) writeRows(ctx context.Context, w writer, t *table, types []*sql.ColumnType, rows iter.Seq[[]*string]) error {
 	if t.view {
 		if t.columns = resultColumns(types); len(types) == 0 {
 			return errors.New("the query returns no columns")
@@ -171,93 +208,28 @@ func (e *exporter) writeTable(ctx context.Context, w writer, t *table) error {
 			return err
 		}
 	}
-	values, targets, cells := make([]any, len(types)), make([]any, len(types)), make([]cell.Cell, len(types))
-	for i := range values {
-		targets[i] = &values[i]
-	}
 	var count int64
-	for ; rows.Next(); count++ {
-		if err := rows.Scan(targets...); err != nil {
-			return err
-		}
-		for i, value := range values {
-			cells[i] = toCell(sqlserver.Text(value, types[i]), t.columns[i].kind)
+	cells := make([]cell.Cell, len(types))
+	for row := range rows {
+		for i, text := range row {
+			cells[i] = toCell(text, t.columns[i].kind)
 		}
 		if err := w.write(cells); err != nil {
 			return err
 		}
-		if count%4096 == 0 {
-			e.progress(e.report.Rows + count)
+		if count++; count%4096 == 1 {
+			if e.progress(e.report.Rows + count); ctx.Err() != nil {
+				return ctx.Err()
+			}
 		}
 	}
 	e.report.add(TableReport{Name: t.name, Rows: count})
 	e.progress(e.report.Rows)
-	return rows.Err()
+	return nil
 }
 
 func (e *exporter) progress(done int64) {
 	if e.opts.Progress != nil {
 		e.opts.Progress(done, e.total)
 	}
-}
-
-// selected spells a column so that it arrives as a number if it is one.
-func (c column) selected() string {
-	if strings.HasPrefix(c.kind.SQL, "BIT") {
-		return "CAST(" + quoteName(c.name) + " AS UNSIGNED)"
-	}
-	return quoteName(c.name)
-}
-
-// resultColumns gives each column of a result the widest type of its family.
-func resultColumns(types []*sql.ColumnType) []column {
-	columns, wanted := make([]column, len(types)), make([]string, len(types))
-	for i, t := range types {
-		name, unsigned := strings.CutPrefix(t.DatabaseTypeName(), "UNSIGNED ")
-		kind, _ := cell.ParseType(name)
-		if name == "GEOMETRY" {
-			kind.Family = cell.Binary
-		}
-		_, scale, _ := t.DecimalSize()
-		switch kind.Family {
-		case cell.String, cell.Choice:
-			kind = cell.MustType("LONGTEXT")
-		case cell.Binary:
-			kind = cell.MustType("LONGBLOB")
-		case cell.Decimal:
-			kind = cell.MustType("DECIMAL(65,%d)", min(scale, 30))
-		case cell.DateTime:
-			kind = cell.MustType("DATETIME(%d)", min(scale, 6))
-		case cell.Integer:
-			if kind = cell.MustType("BIGINT"); unsigned {
-				kind = cell.MustType("BIGINT UNSIGNED")
-			}
-		}
-		columns[i].kind, wanted[i] = kind, t.Name()
-	}
-	for i, name := range source.UniqueNames(wanted) {
-		columns[i].name = name
-	}
-	return columns
-}
-
-func toCell(text *string, t cell.Type) cell.Cell {
-	if text == nil {
-		return cell.Cell{}
-	}
-	c := cell.Cell{Text: *text, Kind: cell.Text}
-	switch t.Family {
-	case cell.Float:
-		if !strings.Contains(c.Text, "e-") {
-			c.Text = strings.Replace(c.Text, "e", "e+", 1) // or it would be read back as a part number
-		}
-		c.Kind = cell.Number
-	case cell.Integer, cell.Boolean, cell.Decimal:
-		c.Kind = cell.Number
-	case cell.Date, cell.DateTime, cell.Time:
-		c.Kind = cell.Loose
-	case cell.Binary:
-		c.Kind = cell.Bytes
-	}
-	return c
 }

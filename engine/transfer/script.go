@@ -95,7 +95,7 @@ func importScript(ctx context.Context, conn *sql.Conn, path string, opts Options
 	var current catalog // nil when a statement may have changed it
 	err = eachStatement(ctx, path, meter(opts.Progress).within(0, 0.97), func(script *dump.Script, statement dump.Statement) error {
 		text := script.Adapt(statement)
-		if statement.Action == dump.Insert && script.Generates {
+		if statement.Action == dump.Insert && script.Generates(statement.Table) {
 			if current == nil {
 				if current, err = readCatalog(ctx, conn); err != nil {
 					return err

@@ -28,9 +28,11 @@ func widthScenes() []scene {
 	}
 	return []scene{
 		{sizes: [2]int{10, 500}, of: "columns", setUp: withWideRows, works: []work{
+			{name: "wide.open", title: "open a table", ways: opening("wide")},
 			{name: "wide", title: "edit a cell, and read 100 rows", ways: editAndRead("wide")},
 		}},
 		{sizes: [2]int{2, 200}, of: "tables", setUp: withManyTables, works: []work{
+			{name: "tables.open", title: "open a table", ways: opening("t0")},
 			{name: "tables", title: "edit a cell, and read 100 rows", ways: editAndRead("t0")},
 		}},
 		{sizes: [2]int{10, 10_000}, of: "KB", setUp: withBlobTable, works: []work{
@@ -58,6 +60,7 @@ func widthScenes() []scene {
 		}},
 		{sizes: conflicts, of: "conflicts", setUp: withConflicts, works: []work{
 			{name: "conflicts.list", title: "list the conflicts", ways: listingConflicts},
+			{name: "conflicts.open", title: "open a table", ways: opening("t0")},
 			{name: "conflicts.edit", title: "edit a cell, and read 100 rows", ways: editAndRead("t0")},
 		}},
 		{sizes: conflicts, of: "conflicts", setUp: withConflicts, spent: true, works: []work{
@@ -115,6 +118,13 @@ func withManyTables(c *cluster, a attempt) {
 	c.members[0].exec(counterTable("t0", pageSize)...)
 	for i := 2; i < a.Size; i++ {
 		c.members[0].exec(fmt.Sprintf("CREATE TABLE t%d (id INT PRIMARY KEY, name VARCHAR(50) UNIQUE, note TEXT, made DATE, link INT, FOREIGN KEY (link) REFERENCES items (id))", i))
+	}
+}
+
+// opening is the window's first look at a database, for which it reads the design of every table.
+func opening(table string) func(attempt) ways {
+	return func(attempt) ways {
+		return ways{window: reading(grid.RowQuery{Table: table}), mark: `"cells"`, marks: pageSize}
 	}
 }
 

@@ -35,6 +35,19 @@ func DesignDigest(ctx context.Context, roots Roots, root protocol.Hash) (protoco
 	})
 }
 
+// TablesDigest is the same for two roots in which these tables are.
+func TablesDigest(ctx context.Context, roots Roots, root protocol.Hash, tables []string) (protocol.Hash, error) {
+	return ask(ctx, roots, func(j *job) (digest protocol.Hash) {
+		db, sum := j.open(root), sha256.New()
+		for _, name := range tables {
+			address := db.savedAddress(name)
+			sum.Write(address[:])
+		}
+		copy(digest[:], sum.Sum(nil))
+		return digest
+	})
+}
+
 // Scan visits, in key order, some stored columns of every row of a table that has a primary key.
 // Cells are spelled as MySQL prints them, with nil for NULL, and are valid only during the visit.
 func Scan(ctx context.Context, roots Roots, root protocol.Hash, table string, columns []string, visit func(cells [][]byte)) error {

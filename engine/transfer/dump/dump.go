@@ -37,10 +37,10 @@ type Statement struct {
 
 // Script holds what earlier statements have said. Its zero value is ready.
 type Script struct {
-	// Database is the name that the script gives its own database.
-	Database string
-	// Generates is set once a table has been defined with a generated column.
-	Generates bool
+	// database is the name that the script gives its own database.
+	database string
+	// generating lists the tables that have been defined with a generated column.
+	generating []string
 	// namesake is set once a table has the name of the database, which then may mean either.
 	namesake bool
 }
@@ -64,16 +64,18 @@ func (s *Script) Read(text string) (Statement, error) {
 	case len(words) == 0 || skipped.MatchString(opening.String()):
 	case starts("USE ", "CREATE DATABASE ", "CREATE SCHEMA "):
 		name := subject(words)
-		if s.Database != "" && !strings.EqualFold(name, s.Database) {
-			return statement, fmt.Errorf("the script holds two databases, %s and %s: dump and import them one at a time", s.Database, name)
+		if s.database != "" && !strings.EqualFold(name, s.database) {
+			return statement, fmt.Errorf("the script holds two databases, %s and %s: dump and import them one at a time", s.database, name)
 		}
-		s.Database = name
+		s.database = name
 	case starts("ROLLBACK ") && !starts("ROLLBACK TO "):
 		return statement, errors.New("an import is one transaction, so a script cannot roll part of it back: remove ROLLBACK and what it undoes")
 	case starts("CREATE TABLE ", "CREATE OR REPLACE TABLE "):
 		statement.Action, statement.Table = CreateTable, subject(words)
-		s.Generates = s.Generates || strings.Contains(text, "GENERATED ALWAYS")
-		s.namesake = s.namesake || strings.EqualFold(statement.Table, s.Database)
+		if strings.Contains(text, "GENERATED ALWAYS") {
+			s.generating = append(s.generating, strings.ToLower(statement.Table))
+		}
+		s.namesake = s.namesake || strings.EqualFold(statement.Table, s.database)
 		if starts("CREATE OR REPLACE ") {
 			statement.Deletes = []string{statement.Table}
 		}
@@ -91,6 +93,11 @@ func (s *Script) Read(text string) (Statement, error) {
 		statement.Action = Other
 	}
 	return statement, nil
+}
+
+// Generates reports whether the script has defined a table with a generated column.
+func (s *Script) Generates(table string) bool {
+	return slices.Contains(s.generating, strings.ToLower(table))
 }
 
 // subject returns the first name after a statement's opening keywords, without its database.
@@ -141,7 +148,7 @@ func (s *Script) Adapt(statement Statement) string {
 			}
 		case token.Is("=") && held.Is("DEFINER") && statement.Action == Other && !setting:
 			definer, held.Text, text = true, "", ""
-		case token.Is(".") && s.Database != "" && held.Kind != lex.String && strings.EqualFold(held.Unquoted(), s.Database) && !s.namesake:
+		case token.Is(".") && s.database != "" && held.Kind != lex.String && strings.EqualFold(held.Unquoted(), s.database) && !s.namesake:
 			held.Text, text = "", ""
 		case token.Kind == lex.String && !utf8.ValidString(text):
 			text = " X'" + hex.EncodeToString(unescape(text)) + "'"
