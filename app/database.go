@@ -40,6 +40,10 @@ func (d *Device) openDatabase(name string) (*Database, error) {
 		return nil, err
 	}
 	d.noteSharedKey(node)
+	return d.wrap(node), nil
+}
+
+func (d *Device) wrap(node *engine.Node) *Database {
 	db := &Database{Node: node, Console: console.New(node.DB()), device: d, grid: grid.New(), stop: func() {}}
 	if d.Paused() {
 		node.Pause()
@@ -47,7 +51,7 @@ func (d *Device) openDatabase(name string) (*Database, error) {
 	if d.Serving() {
 		db.serve()
 	}
-	return db, nil
+	return db
 }
 
 func (db *Database) serve() {

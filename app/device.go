@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -31,6 +32,7 @@ type Device struct {
 	nearby   *nearby.Service
 	// formerSigners are the keys that this folder had before it took one of its own.
 	formerSigners []protocol.Signer
+	showJoinAfter time.Duration
 
 	// changing is held while databases come, go, are renamed or paused, so that no two such changes cross.
 	changing sync.Mutex
@@ -38,9 +40,9 @@ type Device struct {
 
 	mutex sync.Mutex
 	// slots has the databases by their names in lower case.
-	slots   map[string]*slot
-	serving *ServeOptions
-	joining map[protocol.DatabaseID]bool
+	slots    map[string]*slot
+	serving  *ServeOptions
+	arrivals map[protocol.DatabaseID]*arrival
 }
 
 // ServeOptions say how a device stays online.
@@ -87,7 +89,7 @@ func Open(dir string, log *slog.Logger) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{dir: dir, log: log, lock: lock, slots: map[string]*slot{}, joining: map[protocol.DatabaseID]bool{}}
+	d := &Device{dir: dir, log: log, lock: lock, slots: map[string]*slot{}, arrivals: map[protocol.DatabaseID]*arrival{}, showJoinAfter: showJoinAfter}
 	if err := d.load(); err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}

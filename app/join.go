@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync/atomic"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/doltswarm/doltswarm/engine"
-	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
 // Join copies a database from its members, and returns once the copy is
-// complete. If it is cut short, joining with the same code carries on.
+// complete. If it is cut short, joining with the same code carries on. When the
+// history takes a while, the database is listed and readable before that, and progress gets its Node.
 func (d *Device) Join(ctx context.Context, code string, progress func(engine.JoinProgress)) (*Database, error) {
 	invite, err := engine.ParseInvite(code)
 	if err != nil {
@@ -27,32 +27,31 @@ func (d *Device) Join(ctx context.Context, code string, progress func(engine.Joi
 	if d.Paused() {
 		return nil, engine.ErrPaused
 	}
-	if !d.markJoining(invite.Database, true) {
-		return nil, errors.New("this device is already joining that database")
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	copying := &arrival{device: d, dir: filepath.Join(d.dir, scratchFolder, joinPrefix+invite.Database.Short()), cancel: cancel}
+	if err := d.beginArrival(invite.Database, copying); err != nil {
+		return nil, err
 	}
-	defer d.markJoining(invite.Database, false)
+	defer copying.running.Unlock()
 
-	dir := filepath.Join(d.dir, scratchFolder, joinPrefix+invite.Database.Short())
-	_, err = os.Stat(dir)
-	var worthKeeping atomic.Bool
-	worthKeeping.Store(err == nil)
-	name := tidyName(invite.Repo.RepoName)
-	node, err := engine.Join(ctx, d.nodeConfig(dir, invite.Repo, name), code, func(step engine.JoinProgress) {
-		if step.Bytes > 0 {
-			worthKeeping.Store(true)
+	_, err = os.Stat(copying.dir)
+	worthKeeping, began := err == nil, time.Now()
+	name := d.freeName(invite.Repo.RepoName)
+	node, err := engine.Join(ctx, d.nodeConfig(copying.dir, invite.Repo, name), code, func(step engine.JoinProgress) {
+		worthKeeping = worthKeeping || step.Bytes > 0
+		if step.Node != nil && (time.Since(began) < d.showJoinAfter || !copying.show(step.Node)) {
+			step.Node = nil
 		}
 		progress(step)
 	})
 	if err != nil {
-		if !worthKeeping.Load() {
-			err = errors.Join(err, os.RemoveAll(dir))
+		if copying.fail(err); !worthKeeping {
+			err = errors.Join(err, os.RemoveAll(copying.dir))
 		}
 		return nil, err
 	}
-	if err := node.Close(); err != nil {
-		return nil, err
-	}
-	return d.adopt(dir, name)
+	return copying.settle(node, name)
 }
 
 // DescribeJoin says in words how far a join has come.
@@ -61,19 +60,10 @@ func DescribeJoin(step engine.JoinProgress) string {
 	case engine.StageConnecting:
 		return "Reaching the device that made the invite"
 	case engine.StageHistory:
-		return fmt.Sprintf("Copying the history (%s changes)", humanize.Comma(int64(step.Events)))
+		return fmt.Sprintf("Copying the history (%s of %s changes)", humanize.Comma(int64(step.Events)), humanize.Comma(int64(step.TotalEvents)))
 	case engine.StageData:
 		return fmt.Sprintf("Copying the data (%s)", humanize.Bytes(uint64(step.Bytes)))
 	default:
 		return "Opening the database"
 	}
-}
-
-// markJoining reports whether that changed anything.
-func (d *Device) markJoining(id protocol.DatabaseID, joining bool) bool {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	changed := d.joining[id] != joining
-	d.joining[id] = joining
-	return changed
 }

@@ -110,7 +110,7 @@ func (d *Device) freeName(wish string) string {
 // RenameDatabase changes what this device calls a database. The other members keep their names for it.
 func (d *Device) RenameDatabase(old, name string) error {
 	return d.change(func() error {
-		found, err := d.slot(old)
+		found, err := d.settledSlot(old)
 		if err != nil {
 			return err
 		}
@@ -143,8 +143,11 @@ func (d *Device) reopen(name string) { _, _ = d.addSlot(name).open() } // the sl
 
 // Delete deletes this device's copy of a database, and tells nobody.
 func (d *Device) Delete(name string) error {
+	if found, err := d.slot(name); err == nil && found.arrival != nil {
+		return found.arrival.abandon()
+	}
 	return d.change(func() error {
-		found, err := d.slot(name)
+		found, err := d.settledSlot(name)
 		if err != nil {
 			return err
 		}

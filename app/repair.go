@@ -20,7 +20,7 @@ type RepairReport struct {
 // and the changes that only this device has. If it fails, nothing has changed.
 func (d *Device) Repair(ctx context.Context, name string) (report RepairReport, err error) {
 	if err := d.change(func() error {
-		old, err := d.slot(name)
+		old, err := d.settledSlot(name)
 		switch {
 		case err != nil:
 			return err

@@ -15,6 +15,8 @@ type slot struct {
 	name   string
 	// repairing marks the place of a database whose folder must stay where it is.
 	repairing bool
+	// arrival is set for a database whose join has not finished.
+	arrival *arrival
 
 	mu       sync.Mutex
 	database *Database

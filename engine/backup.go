@@ -18,6 +18,9 @@ func (n *Node) Backup(ctx context.Context, dir string) error {
 	if err := n.lostHistory(); err != nil {
 		return err
 	}
+	if n.preview.Load() != nil {
+		return ErrJoining
+	}
 	dir = filepath.Clean(dir)
 	if entries, err := os.ReadDir(dir); len(entries) > 0 {
 		return fmt.Errorf("%s is not empty: choose a new folder for the backup", dir)

@@ -19,7 +19,7 @@ var (
 	ErrWrongDatabase = errors.New("the folder holds another database")
 	// ErrPaused marks a sync that was asked of a paused node.
 	ErrPaused = errors.New("syncing is paused: resume it first")
-	// ErrJoining marks a write to a copy whose history is still arriving.
+	// ErrJoining marks a write to, or a backup of, a copy whose history is still arriving.
 	ErrJoining = errors.New("this copy is read-only until its history has arrived: try again when the join has finished")
 	// ErrBadInvite marks an invite that is mistyped, used or expired.
 	ErrBadInvite = errors.New("the invite cannot be used")

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/doltswarm/doltswarm/app"
-	"github.com/doltswarm/doltswarm/engine"
 )
 
 // errCancelled is matched word for word by the window.
@@ -106,8 +105,6 @@ func (j job) stage(name string) func(done, total int64) {
 		j.throttle.Do(func() { j.events.Emit("progress", Progress{Job: j.id, Stage: name, Done: done, Total: total}) })
 	}
 }
-
-func (j job) joining(step engine.JoinProgress) { j.stage(app.DescribeJoin(step))(step.Bytes, 0) }
 
 // run is jobs.do for work with a result.
 func run[T any](js *jobs, id string, work func(job) (T, error)) (result T, err error) {

@@ -26,11 +26,6 @@ func (b *Backend) ReadInvite(code string) (InviteInfo, error) {
 	return InviteInfo{Code: code, Database: invite.Repo.RepoName}, nil
 }
 
-// Join copies a database from its members.
-func (b *Backend) Join(id, code string) (string, error) {
-	return b.adding(id, func(j job) (*app.Database, error) { return b.device.Join(j, code, j.joining) })
-}
-
 // Invite makes a code that lets one device join.
 func (b *Backend) Invite(db string, role protocol.Role) (InviteInfo, error) {
 	return ask(b, "", db, func(_ job, d *app.Database) (InviteInfo, error) {
@@ -60,11 +55,6 @@ func (b *Backend) ConfirmMember(db string, device protocol.DeviceID) error {
 // RemoveMember stops sharing a database with a device.
 func (b *Backend) RemoveMember(db string, device protocol.DeviceID) error {
 	return b.do("", db, func(j job, d *app.Database) error { return d.RemoveMember(j, device) })
-}
-
-// AskNearby asks the devices around for an invite, and joins with it.
-func (b *Backend) AskNearby(id string) (string, error) {
-	return b.adding(id, func(j job) (*app.Database, error) { return b.device.JoinNearby(j, j.joining) })
 }
 
 // Nearby lists the open requests to join.
