@@ -10,6 +10,7 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine"
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
 // showJoinAfter is how long a join may take before its data is shown without the history.
@@ -87,7 +88,7 @@ func (a *arrival) settle(node *engine.Node, name string) (*Database, error) {
 		d.putSlot(next)
 		err := old.close()
 		if err == nil {
-			err = move(a.dir, d.path(old.name))
+			err = disk.Move(a.dir, d.path(old.name))
 		}
 		if err != nil {
 			d.putSlot(old)
