@@ -63,6 +63,7 @@ func (n *Node) keepHouse() {
 			return
 		}
 		began := time.Now()
+		n.draftSteps()
 		next, err := n.checkpoint((*core.Replica).Tick)
 		// Resting in proportion keeps most of a busy node's time for the writes themselves.
 		restUntil = time.Now().Add(min(3*time.Since(began), longestRest))
@@ -71,6 +72,22 @@ func (n *Node) keepHouse() {
 		}
 		due = time.After(next)
 		n.followMembers()
+	}
+}
+
+// draftSteps computes the commits that the next checkpoint is likely to make, while writers go on.
+func (n *Node) draftSteps() {
+	var draft *core.StepDraft
+	// Whatever fails here fails again in the checkpoint, which reports it.
+	_ = n.inspect(func(replica *core.Replica) error {
+		draft = replica.DraftSteps(n.clock.now())
+		return nil
+	})
+	if draft != nil && catching(draft.Compute) == nil {
+		_ = n.inspect(func(replica *core.Replica) error {
+			replica.UseSteps(draft)
+			return nil
+		})
 	}
 }
 
@@ -108,7 +125,7 @@ func (n *Node) checkpoint(step advance) (time.Duration, error) {
 	n.saving.Lock()
 	defer n.saving.Unlock()
 	var w work
-	if err := n.inspect(func(replica *core.Replica) error { return n.spoil(n.gather(replica, step, &w)) }); err != nil {
+	if err := n.betweenWrites(func(replica *core.Replica) error { return n.spoil(n.gather(replica, step, &w)) }); err != nil {
 		return 0, err
 	}
 	err := catching(func() error { return n.save(w) })
@@ -157,7 +174,7 @@ func (n *Node) save(w work) error {
 			n.saved.published, n.saved.root = w.tip.ID, w.root
 		}
 	}
-	return n.inspect(func(replica *core.Replica) error {
+	return n.betweenWrites(func(replica *core.Replica) error {
 		replica.EventsSaved(len(w.Entries))
 		replica.HistorySaved(len(w.Nodes))
 		for _, entry := range w.Entries {

@@ -57,12 +57,17 @@ type Node struct {
 	// poked asks for a checkpoint soon.
 	poked chan struct{}
 
+	// appending is held from when writes are recorded until they are durable. It is taken after saving and before mu.
+	appending sync.Mutex
+
 	// mu guards the fields below.
 	mu      sync.Mutex
 	replica *core.Replica
 	// broken is the error that spoiled the replica, until repair makes a new one.
 	broken    error
 	connected bool
+	// heldBack is set while the replica has writes that are not durable, and closed once they are shown or have failed.
+	heldBack chan struct{}
 	// journaled is the Arrival of the last event that would survive a crash.
 	journaled uint64
 	// pushes holds the unsaved events that came with all their chunks, as journal records.
@@ -204,6 +209,8 @@ func (n *Node) Close() (err error) {
 
 		n.saving.Lock()
 		defer n.saving.Unlock()
+		n.appending.Lock()
+		defer n.appending.Unlock()
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		n.broken = ErrClosed

@@ -18,10 +18,9 @@ const (
 )
 
 // pack encodes a new event with the chunks that any member ready for it may still lack.
-func (n *Node) pack(clock *core.MerkleClock, event *protocol.Event) (payload []byte, complete bool, err error) {
+func (n *Node) pack(event *protocol.Event, near []Hash) (payload []byte, complete bool, err error) {
 	push := protocol.Push{Event: event.Sealed}
 	change := store.Difference{Want: event.Root, Have: []Hash{event.Base}}
-	near, err := nearRoots(event, clock.Known().Count()-1, clock.GetEvent)
 	if len(near) > 0 {
 		push.Chunks, push.Complete, err = n.store.Delta(context.Background(), inlineLimit, store.Difference{Want: event.Base, Have: near}, change)
 	}

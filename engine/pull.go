@@ -109,18 +109,18 @@ func (n *Node) openNew(sealed []protocol.Sealed) ([]*protocol.Event, error) {
 		pushed[entry.ID] = true
 	}
 	sealed = slices.DeleteFunc(sealed, func(event protocol.Sealed) bool { return pushed[sha256.Sum256(event.Body)] })
-	events := make([]*protocol.Event, len(sealed))
+	const together = 64
+	batches := make([][]*protocol.Event, (len(sealed)+together-1)/together)
 	var group errgroup.Group
-	workers := min(runtime.GOMAXPROCS(0), len(sealed))
-	for worker := range workers {
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range batches {
 		group.Go(func() (err error) {
-			for i := worker; i < len(sealed) && err == nil; i += workers {
-				events[i], err = protocol.OpenEvent(sealed[i])
-			}
+			batches[i], err = protocol.OpenEvents(sealed[i*together : min((i+1)*together, len(sealed))])
 			return err
 		})
 	}
-	return events, group.Wait()
+	err := group.Wait()
+	return slices.Concat(batches...), err
 }
 
 // fetch copies from the members whatever the hashes reach and is missing here.

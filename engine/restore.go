@@ -85,6 +85,8 @@ func (n *Node) repair() error {
 	}
 	n.saving.Lock()
 	defer n.saving.Unlock()
+	n.appending.Lock()
+	defer n.appending.Unlock()
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if errors.Is(n.broken, ErrClosed) || (n.replica != nil && n.broken == nil) {

@@ -72,18 +72,28 @@ func (n *Node) show(state core.State, tip *core.Node) {
 // update runs work on the replica and publishes the result. An error spoils
 // the replica, which the next checkpoint then rebuilds from disk.
 func (n *Node) update(work func(*core.Replica) error) error {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.broken != nil {
-		return n.broken
-	}
+	var heldBack chan struct{}
 	defer n.poke()
-	return n.spoil(catching(func() error {
-		if err := work(n.replica); err != nil {
-			return err
+	err := n.inspect(func(replica *core.Replica) error {
+		err := work(replica)
+		if heldBack = n.heldBack; err == nil && heldBack == nil {
+			err = n.publish()
+		} else if err == nil {
+			_, err = replica.Current()
 		}
-		return n.publish()
-	}))
+		return n.spoil(err)
+	})
+	if heldBack != nil {
+		<-heldBack
+	}
+	return err
+}
+
+// betweenWrites is inspect at a moment when all of this device's events are durable.
+func (n *Node) betweenWrites(work func(*core.Replica) error) error {
+	n.appending.Lock()
+	defer n.appending.Unlock()
+	return n.inspect(work)
 }
 
 // refreshView makes a new view though the replica has not changed.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,7 +17,10 @@ type write struct {
 	event *protocol.Event
 	// build, if set, makes the event when its turn comes.
 	build func(root Hash) (*protocol.Event, error)
-	// push is what goes to the peers, and stays nil if there was nothing to record.
+	// recorded stays false if the write was refused, or changes nothing.
+	recorded bool
+	// near holds the roots that push, which goes to the peers, builds on.
+	near []Hash
 	push []byte
 	err  error
 	done chan struct{}
@@ -95,41 +97,6 @@ func (n *Node) describe(ctx context.Context, event *protocol.Event) error {
 	return err
 }
 
-func (n *Node) commitWaiting() {
-	var batch []*write
-	durable := false
-	_ = n.repair() // if it fails, so does the update
-	err := n.update(func(replica *core.Replica) error {
-		batch = n.writes.drain()
-		for _, w := range batch {
-			if err := n.record(replica, w); err != nil {
-				return err
-			}
-		}
-		if err := n.journalUnsaved(batch); err != nil {
-			return fmt.Errorf("the change was not saved: %w", err)
-		}
-		durable = true
-		for _, w := range batch {
-			if w.push != nil {
-				n.broadcastEvent(w.push)
-			}
-		}
-		return nil
-	})
-	if err != nil && durable {
-		// The writes will appear, so their callers must not be told to try again. The fault shows in Status.
-		_, err = n.repair(), nil
-	}
-	if err != nil && batch == nil {
-		batch = n.writes.drain()
-	}
-	for _, w := range batch {
-		w.err = cmp.Or(err, w.err)
-		close(w.done)
-	}
-}
-
 // record turns one write into an event. It leaves a refusal in the write, and
 // returns only the errors that spoil the replica.
 func (n *Node) record(replica *core.Replica, w *write) error {
@@ -153,10 +120,8 @@ func (n *Node) record(replica *core.Replica, w *write) error {
 		return err
 	}
 	n.creators.add(entry)
-	var complete bool
-	if w.push, complete, err = n.pack(replica.Clock(), event); complete {
-		n.pushes[event.ID] = w.push
-	}
+	w.recorded = true
+	w.near, err = nearRoots(event, replica.Clock().Known().Count()-1, replica.Clock().GetEvent)
 	return err
 }
 
@@ -194,34 +159,6 @@ func refusal(clash *Clash) error {
 	default:
 		return &ClashError{Clash: *clash}
 	}
-}
-
-// journalUnsaved makes a batch durable, together with the peers' events that it builds on.
-func (n *Node) journalUnsaved(batch []*write) error {
-	if !slices.ContainsFunc(batch, func(w *write) bool { return w.push != nil }) {
-		return nil
-	}
-	var records [][]byte
-	var withoutChunks []*core.Entry
-	unsaved := n.replica.UnsavedEvents()
-	last := unsaved[len(unsaved)-1].Arrival
-	for _, entry := range unsaved[len(unsaved)-int(min(last-n.journaled, uint64(len(unsaved)))):] {
-		record := n.pushes[entry.ID]
-		if record == nil {
-			record, withoutChunks = protocol.Encode(protocol.Push{Event: entry.Sealed}), append(withoutChunks, entry)
-		}
-		records = append(records, record)
-	}
-	if len(withoutChunks) > 0 {
-		if err := n.store.Keep(context.Background(), reachable(withoutChunks, nil)); err != nil {
-			return err
-		}
-	}
-	if err := n.journal.Append(records); err != nil {
-		return err
-	}
-	n.journaled = last
-	return nil
 }
 
 func isClash(err error) bool {

@@ -11,7 +11,7 @@ import (
 // makeStep builds the commit that records one event. All that goes into it
 // comes from the event and the state, so every member gets the same hash.
 // parent is nil for the database's first commit.
-func (r *Replica) makeStep(parent *Node, entry *Entry, state State, outcome protocol.Outcome) (*Node, error) {
+func makeStep(data Data, parent *Node, entry *Entry, state State, outcome protocol.Outcome) (*Node, error) {
 	commit := protocol.Commit{Root: state.Root, Event: entry.ID}
 	var parents []*Node
 	if parent != nil {
@@ -21,7 +21,7 @@ func (r *Replica) makeStep(parent *Node, entry *Entry, state State, outcome prot
 		commit.Outcomes = []protocol.Outcome{outcome}
 	}
 	var err error
-	commit.ID, err = r.data.Commit(protocol.CommitSpec{
+	commit.ID, err = data.Commit(protocol.CommitSpec{
 		Parents: commit.Parents,
 		Root:    state.Root,
 		Name:    state.Members.Name(entry.Author),

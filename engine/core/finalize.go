@@ -32,7 +32,12 @@ func (r *Replica) allowedBy(peer *peer) (int, error) {
 	if hold, err := r.hold(peer.latest.Tip); hold || err != nil {
 		return 0, err
 	}
-	return sort.Search(len(r.tentative), func(i int) bool { return !r.tentative[i].entry.HLC.Before(peer.stable) }), nil
+	return r.stableFor(peer), nil
+}
+
+// stableFor counts the tentative events before which no write of the peer can still turn up.
+func (r *Replica) stableFor(peer *peer) int {
+	return sort.Search(len(r.tentative), func(i int) bool { return !r.tentative[i].entry.HLC.Before(peer.stable) })
 }
 
 // hold is the rule without which busy members would keep forking after a heal:
@@ -81,21 +86,23 @@ func (r *Replica) catchUp(theirs protocol.Tip) error {
 }
 
 func (r *Replica) prepareSteps(count int) error {
-	if _, err := r.replayThrough(count); err != nil {
-		return err
+	_, err := r.replayThrough(count)
+	for i, parent := 0, r.tip; i < count && err == nil; i++ {
+		parent, err = r.tentative[i].stepAfter(r.data, parent)
 	}
-	parent := r.tip
-	for _, next := range r.tentative[:count] {
-		if next.step == nil {
-			step, err := r.makeStep(parent, next.entry, next.state, next.outcome)
-			if err != nil {
-				return err
-			}
-			next.step = step
+	return err
+}
+
+// stepAfter returns the step of a replayed event, which it makes only once.
+func (t *tentative) stepAfter(data Data, parent *Node) (*Node, error) {
+	if t.step == nil {
+		step, err := makeStep(data, parent, t.entry, t.state, t.outcome)
+		if err != nil {
+			return nil, err
 		}
-		parent = next.step
+		t.step = step
 	}
-	return nil
+	return t.step, nil
 }
 
 // step finalizes the first count tentative events.

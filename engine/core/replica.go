@@ -119,7 +119,7 @@ func Start(config Config, data Data, archive Archive, genesis *protocol.Event) (
 	if err != nil {
 		return nil, err
 	}
-	if r.tip, err = r.makeStep(nil, entry, state, outcome); err != nil {
+	if r.tip, err = makeStep(data, nil, entry, state, outcome); err != nil {
 		return nil, err
 	}
 	r.finalized = state

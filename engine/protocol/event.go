@@ -132,6 +132,20 @@ func OpenEvent(sealed Sealed) (*Event, error) {
 	if err := sealed.verify("event"); err != nil {
 		return nil, err
 	}
+	return openVerified(sealed)
+}
+
+// OpenEvents is OpenEvent for many, at less cost each.
+func OpenEvents(sealed []Sealed) (events []*Event, err error) {
+	err = verifyAll("event", sealed)
+	events = make([]*Event, len(sealed))
+	for i := 0; i < len(sealed) && err == nil; i++ {
+		events[i], err = openVerified(sealed[i])
+	}
+	return events, err
+}
+
+func openVerified(sealed Sealed) (*Event, error) {
 	event, err := LoadEvent(sealed)
 	if err != nil {
 		return nil, err

@@ -59,6 +59,19 @@ func TestNoByteOfAnEventCanBeChanged(t *testing.T) {
 	}
 }
 
+func TestOneBadSignatureFailsABatch(t *testing.T) {
+	good := sampleEvent(t).Sealed
+	events, err := protocol.OpenEvents([]protocol.Sealed{good, good, good})
+	require.NoError(t, err)
+	require.Equal(t, sampleEvent(t).ID, events[2].ID)
+
+	bad := good
+	bad.Signature = bytes.Clone(good.Signature)
+	bad.Signature[40] ^= 1
+	_, err = protocol.OpenEvents([]protocol.Sealed{good, bad, good})
+	require.ErrorIs(t, err, protocol.ErrBadSignature)
+}
+
 func TestAnEventIsNotAHeartbeat(t *testing.T) {
 	_, err := protocol.OpenHeartbeat(protocol.Encode(sampleEvent(t).Sealed))
 	require.ErrorIs(t, err, protocol.ErrBadSignature)

@@ -4,6 +4,8 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+
+	"github.com/hdevalence/ed25519consensus"
 )
 
 // Signer holds a device's Ed25519 key. The private half may live elsewhere,
@@ -66,9 +68,32 @@ func seal(signer Signer, kind string, message any) (Sealed, error) {
 }
 
 func (s Sealed) verify(kind string) error {
-	if !ed25519.Verify(s.Signer[:], s.signedText(kind), s.Signature) {
+	// Unlike crypto/ed25519, this accepts exactly the signatures that a batch does.
+	if !ed25519consensus.Verify(s.Signer[:], s.signedText(kind), s.Signature) {
 		return fmt.Errorf("%s from %s: %w", kind, s.Signer.Short(), ErrBadSignature)
 	}
+	return s.checkVersion()
+}
+
+// verifyAll is verify for many messages, in half the time.
+func verifyAll(kind string, messages []Sealed) error {
+	batch := ed25519consensus.NewPreallocatedBatchVerifier(len(messages))
+	for _, s := range messages {
+		batch.Add(s.Signer[:], s.signedText(kind), s.Signature)
+	}
+	check := Sealed.checkVersion
+	if !batch.Verify() {
+		check = func(s Sealed) error { return s.verify(kind) } // to name the one at fault
+	}
+	for _, s := range messages {
+		if err := check(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Sealed) checkVersion() error {
 	if s.Version > Version {
 		return &NewerVersionError{Device: s.Signer, Version: s.Version}
 	}

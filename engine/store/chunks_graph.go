@@ -147,14 +147,19 @@ func appendUnseen(queue []hash.Hash, seen hash.HashSet, addresses ...hash.Hash) 
 	return queue
 }
 
-// childrenFirst orders chunks so that none comes before one that it refers to.
-// It leaves out repeated and malformed ones.
-func childrenFirst(unordered []chunks.Chunk) []chunks.Chunk {
-	waiting := make(map[hash.Hash]chunks.Chunk, len(unordered))
+// linkedChunk is a chunk with those of its references that may be missing.
+type linkedChunk struct {
+	chunks.Chunk
+	refs []hash.Hash
+}
+
+// childrenFirst orders chunks so that none comes before one that it refers to, and leaves out repeated ones.
+func childrenFirst(unordered []linkedChunk) []linkedChunk {
+	waiting := make(map[hash.Hash]linkedChunk, len(unordered))
 	for _, chunk := range unordered {
 		waiting[chunk.Hash()] = chunk
 	}
-	ordered := make([]chunks.Chunk, 0, len(waiting))
+	ordered := make([]linkedChunk, 0, len(waiting))
 	var place func(hash.Hash)
 	place = func(address hash.Hash) {
 		chunk, ok := waiting[address]
@@ -162,9 +167,10 @@ func childrenFirst(unordered []chunks.Chunk) []chunks.Chunk {
 			return
 		}
 		delete(waiting, address)
-		if eachRef(chunk, place) == nil {
-			ordered = append(ordered, chunk)
+		for _, ref := range chunk.refs {
+			place(ref)
 		}
+		ordered = append(ordered, chunk)
 	}
 	for _, chunk := range unordered {
 		place(chunk.Hash())

@@ -88,14 +88,20 @@ func (g *guardedChunks) admit(ctx context.Context, disk *nbs.GenerationalNBS, ch
 	if g.present.has(chunk.Hash()) {
 		return nil
 	}
-	if err := checkChunkSize(chunk); err != nil {
-		return err
-	}
 	refs, err := g.present.unknownRefs(chunk)
 	if err != nil {
 		return errors.Join(errMalformedChunk, err)
 	}
-	absent, err := g.absentFrom(ctx, disk, refs)
+	return g.admitLinked(ctx, disk, linkedChunk{chunk, refs})
+}
+
+// admitLinked is admit for a chunk whose other references are known to be here.
+func (g *guardedChunks) admitLinked(ctx context.Context, disk *nbs.GenerationalNBS, linked linkedChunk) error {
+	chunk := linked.Chunk
+	if err := checkChunkSize(chunk); err != nil {
+		return err
+	}
+	absent, err := g.absentFrom(ctx, disk, linked.refs)
 	if err != nil {
 		return err
 	}

@@ -142,11 +142,19 @@ func (g *guardedChunks) mend(ctx context.Context) error {
 func (g *guardedChunks) readmit(ctx context.Context, carried []chunks.Chunk) error {
 	g.present.reset()
 	g.private = false
-	carried = childrenFirst(carried)
-	for i, chunk := range carried {
+	var linked []linkedChunk
+	for _, chunk := range carried {
+		if refs, err := g.present.unknownRefs(chunk); err == nil {
+			linked = append(linked, linkedChunk{chunk, refs})
+		}
+	}
+	linked = childrenFirst(linked)
+	for i, chunk := range linked {
 		// Only garbage can have lost its children, to a GC that failed late.
-		if err := g.admit(ctx, g.disk, chunk); err != nil && !errors.Is(err, ErrMissingChunk) {
-			g.unsaved.add(carried[i:]...)
+		if err := g.admit(ctx, g.disk, chunk.Chunk); err != nil && !errors.Is(err, ErrMissingChunk) {
+			for _, rest := range linked[i:] {
+				g.unsaved.add(rest.Chunk)
+			}
 			return g.noteFault(err)
 		}
 	}

@@ -63,16 +63,18 @@ func (s *Store) Fetch(ctx context.Context, from *SwarmChunkStore, prefer protoco
 		}
 	}
 	for _, chunk := range childrenFirst(tops) {
-		if err := s.chunks.Put(ctx, chunk, nil); err != nil {
+		s.chunks.inUse.note(chunk.Hash())
+		if err := s.chunks.withDisk(func(disk *nbs.GenerationalNBS) error { return s.chunks.admitLinked(ctx, disk, chunk) }); err != nil {
 			return fmt.Errorf("fetch: %w", err)
 		}
+		s.chunks.spill(ctx)
 	}
 	return s.chunks.require(ctx, addresses...)
 }
 
 // fetchTops descends level by level while the chunks fit in memory. It returns
 // them, and the missing subtrees that it did not get to.
-func (s *Store) fetchTops(ctx context.Context, session *swarmSession, from []hash.Hash) (tops []chunks.Chunk, subtrees []hash.Hash, err error) {
+func (s *Store) fetchTops(ctx context.Context, session *swarmSession, from []hash.Hash) (tops []linkedChunk, subtrees []hash.Hash, err error) {
 	seen := hash.HashSet{}
 	level := appendUnseen(nil, seen, from...)
 	for held := 0; ; {
@@ -89,7 +91,7 @@ func (s *Store) fetchTops(ctx context.Context, session *swarmSession, from []has
 			if err != nil {
 				return err
 			}
-			tops, next = append(tops, chunk), appendUnseen(next, seen, refs...)
+			tops, next = append(tops, linkedChunk{chunk, refs}), appendUnseen(next, seen, refs...)
 			if held += chunk.Size(); held > fetchHeldBytes {
 				return errFetchFull
 			}

@@ -176,7 +176,17 @@ func (n *node) tickIn(delay time.Duration) {
 		return
 	}
 	n.tickAt = at
+	// Much may arrive between a draft and its use.
+	var draft *core.StepDraft
+	if n.world.oneIn(2) {
+		if draft = n.replica.DraftSteps(n.now()); draft != nil {
+			succeed(draft.Compute())
+		}
+	}
 	n.later(delay, func() {
+		if draft != nil {
+			n.replica.UseSteps(draft)
+		}
 		if n.tickAt == at {
 			n.tickAt = 0
 			n.tick()
