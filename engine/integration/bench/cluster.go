@@ -74,11 +74,11 @@ func (c *cluster) restart(plain bool) time.Duration {
 }
 
 // admit adds a member, and returns how long it took from an empty folder to the first read.
-func (c *cluster) admit() time.Duration {
+func (c *cluster) admit() reply {
 	address := c.members[0].do("share").Text
 	joiner := c.start(fmt.Sprint("m", len(c.members)+1))
 	c.members = append(c.members, joiner)
-	return joiner.call(request{Op: "join", Text: address, Cells: c.lastRow()}).took()
+	return joiner.call(request{Op: "join", Text: address, Cells: c.lastRow()})
 }
 
 // link starts live sync between two members, and waits until a write has passed each way.

@@ -22,6 +22,7 @@ type oursPeer struct {
 	sqlPeer
 	dir     string
 	network *p2p.Transport
+	counted countedTransport
 	node    *engine.Node
 	mysql   *engine.MySQLServer
 
@@ -33,7 +34,7 @@ func (p *oursPeer) operations() operations {
 	ops := p.sqlPeer.operations()
 	maps.Copy(ops, operations{
 		"create": p.open, "open": p.open, "share": p.share, "join": p.join, "close": p.close,
-		"watch": p.watch, "watched": p.watched, "listen": p.listen, "history": p.history,
+		"watch": p.watch, "watched": p.watched, "listen": p.listen, "history": p.history, "received": p.counted.received,
 		"connect": func(context.Context, request, *reply) error {
 			p.node.Resume()
 			return nil
@@ -55,9 +56,10 @@ func (p *oursPeer) start(open func(engine.NodeConfig) (*engine.Node, error)) err
 	if p.network, err = p2p.New(p2p.Config{Signer: signer, Listen: []string{"/ip4/127.0.0.1/tcp/0"}, NoMDNS: true}); err != nil {
 		return err
 	}
+	p.counted.Transport = p.network
 	if p.node, err = open(engine.NodeConfig{
 		Dir: filepath.Join(p.dir, databaseName), Repo: engine.RepoID{RepoName: databaseName},
-		Signer: signer, Transport: p.network, DeviceName: filepath.Base(p.dir),
+		Signer: signer, Transport: &p.counted, DeviceName: filepath.Base(p.dir),
 	}); err != nil {
 		return err
 	}
@@ -78,14 +80,21 @@ func (p *oursPeer) open(ctx context.Context, req request, r *reply) error {
 	return p.await(ctx, req, r)
 }
 
-// join returns once the cells can be read.
+// join returns once the copy is whole. Its one time is when the cells could first be read.
 func (p *oursPeer) join(ctx context.Context, req request, r *reply) error {
+	var early error
 	if err := p.start(func(config engine.NodeConfig) (*engine.Node, error) {
-		return engine.Join(ctx, config, req.Text, nil)
+		return engine.Join(ctx, config, req.Text, func(step engine.JoinProgress) {
+			if step.Node != nil && r.Times == nil {
+				p.db = step.Node.DB()
+				early = p.await(ctx, req, r)
+				r.Times = []time.Duration{now() - r.Began}
+			}
+		})
 	}); err != nil {
 		return err
 	}
-	return p.await(ctx, req, r)
+	return errors.Join(early, p.await(ctx, req, r))
 }
 
 func (p *oursPeer) share(_ context.Context, _ request, r *reply) (err error) {

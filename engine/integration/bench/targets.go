@@ -93,7 +93,9 @@ func growthTable() table {
 	rows = append(rows,
 		row{"conflicts.list", "list 1,000 conflicts", "ms", nil, 0},
 		row{"conflicts.resolve", "resolve 1,000 conflicts", "ms", nil, 0},
-		row{"events.join", "100,000 events: join until readable", "ms", nil, 0})
+		row{"events.readable", "100,000 events: join until readable", "ms", nil, 0},
+		row{"events.join", "100,000 events: join until the history is there", "ms", nil, 0},
+		row{"events.joiner", "100,000 events: the joiner's peak memory", "MB", nil, 0})
 	for _, call := range freshnessCalls {
 		title := "100,000 events: " + strings.Replace(call, "Ever", " since the beginning", 1) + ", for a table and a row"
 		rows = append(rows, row{"events." + call, title, "ms", under(1), 0})
@@ -106,7 +108,10 @@ func growthTable() table {
 	for _, members := range memberCounts[1:] {
 		rows = append(rows,
 			row{fmt.Sprint("members.latency.", members), fmt.Sprintf("%d members against 2: write until visible on all, p50", members), "ms", nil, 0},
-			row{fmt.Sprint("members.bytes.", members), fmt.Sprintf("%d members against 2: bytes sent per write and receiving member", members), "KB", nil, 0})
+			row{fmt.Sprint("members.messages.", members), fmt.Sprintf("%d members against 2: pushes and requests per write", members), "", nil, 0},
+			row{fmt.Sprint("members.events.", members), fmt.Sprintf("%d members against 2: pushed bytes per write and receiving member", members), "KB", nil, 0},
+			row{fmt.Sprint("members.heartbeats.", members), fmt.Sprintf("%d members against 2: heartbeats of each member", members), "/s", under(50), 0},
+			row{fmt.Sprint("members.bytes.", members), fmt.Sprintf("%d members against 2: all TCP bytes per write and receiving member", members), "KB", nil, 0})
 	}
 	return table{
 		columns: []column{{measured, "measured"}, {reference, "reference"}},

@@ -116,7 +116,11 @@ func measureEvents(t *trial, _ []string) {
 		slowest = max(slowest, median(page.Times))
 	}
 	t.record("events.page", measured, slowest)
-	t.record("events.join", measured, milliseconds(c.admit()))
+	joined := c.admit()
+	t.record("events.readable", measured, milliseconds(joined.Times[0]))
+	t.record("events.join", measured, milliseconds(joined.took()))
+	_, peak := c.members[1].memory()
+	t.record("events.joiner", measured, peak)
 	c.settle()
 	for _, call := range freshnessCalls {
 		t.record("events."+call, measured, median(c.members[0].call(request{Op: "freshness", Text: call}).Times))
@@ -164,7 +168,7 @@ func measureLargeJoin(t *trial, _ []string) {
 	t.sleep(t.span(collectorLook))
 	c.members[0].awaitRest()
 	c.restart(false)
-	t.record("largejoin.speed", measured, float64(blobs)*blobBytes/1e6/c.admit().Seconds())
+	t.record("largejoin.speed", measured, float64(blobs)*blobBytes/1e6/c.admit().took().Seconds())
 	for i, name := range []string{"largejoin.source", "largejoin.memory"} {
 		_, peak := c.members[i].memory()
 		t.record(name, measured, peak)
@@ -174,11 +178,17 @@ func measureLargeJoin(t *trial, _ []string) {
 
 func measureMembers(t *trial, _ []string) {
 	c, samples := t.newCluster(ours).found(t.tableRows()), t.size(100)
-	sent := func() (total int64) {
-		for _, r := range callAll(c.members, request{Op: "sent"}) {
-			total += r.Number
+	// totals adds up what all members have received, and then the bytes that they have sent.
+	totals := func() (sum [countKinds + 1]float64) {
+		for _, r := range callAll(c.members, request{Op: "received"}) {
+			for kind, count := range r.Counts {
+				sum[kind] += float64(count)
+			}
 		}
-		return total
+		for _, r := range callAll(c.members, request{Op: "sent"}) {
+			sum[countKinds] += float64(r.Number)
+		}
+		return sum
 	}
 	var pair map[string]float64
 	for _, members := range memberCounts {
@@ -187,11 +197,19 @@ func measureMembers(t *trial, _ []string) {
 		}
 		c.settle()
 		t.sleep(t.span(2 * time.Second))
-		before := sent()
+		before, began := totals(), now()
 		times := c.sampleLatency(samples, c.members[0], c.members[1:]...)
 		c.settle()
-		kilobytes := float64(sent()-before) / 1000 / float64((samples+t.size(warmUp))*(members-1))
-		found := map[string]float64{"members.latency.": median(times), "members.bytes.": kilobytes}
+		after, seconds := totals(), (now() - began).Seconds()
+		grown := func(kind int) float64 { return after[kind] - before[kind] }
+		writes, others := float64(samples+t.size(warmUp)), float64(members-1)
+		found := map[string]float64{
+			"members.latency.":    median(times),
+			"members.messages.":   (grown(countPushes) + grown(countStreams)) / writes,
+			"members.events.":     grown(countPushBytes) / 1000 / writes / others,
+			"members.heartbeats.": grown(countHeartbeats) / others / float64(members) / seconds,
+			"members.bytes.":      grown(countKinds) / 1000 / writes / others,
+		}
 		if pair == nil {
 			pair = found
 			continue

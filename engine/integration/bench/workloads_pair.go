@@ -18,7 +18,7 @@ const (
 func runPair(t *trial, system string, chosen []workload) {
 	c := t.newCluster(system).found(t.tableRows())
 	t.measure("join", func() {
-		t.record("join.time", system, milliseconds(c.admit()))
+		t.record("join.time", system, milliseconds(c.admit().took()))
 		t.record("join.disk", system, c.members[1].disk())
 	})
 	if len(chosen) == 1 && chosen[0].name == "join" {
