@@ -136,7 +136,8 @@ func agree[M hasStatus](t testing.TB, members ...M) {
 func eventually(t testing.TB, check func() error) {
 	t.Helper()
 	var err error
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(3 * time.Millisecond) {
+	// A long wait looks less often, so that it leaves the processor to what it is waiting for.
+	for began := time.Now(); time.Since(began) < patience; time.Sleep(2*time.Millisecond + min(time.Since(began)/10, 30*time.Millisecond)) {
 		if err = check(); err == nil {
 			return
 		}

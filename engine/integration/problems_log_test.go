@@ -15,7 +15,7 @@ import (
 )
 
 func spoilLog(t *testing.T, dir, statement string, args ...any) {
-	log, err := sql.Open("sqlite3", filepath.Join(dir, "events.sqlite"))
+	log, err := sql.Open("sqlite3", filepath.Join(dir, "events.sqlite")+"?_busy_timeout=60000")
 	require.NoError(t, err)
 	_, err = log.Exec(statement, args...)
 	require.NoError(t, errors.Join(err, log.Close()))
