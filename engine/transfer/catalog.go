@@ -125,6 +125,11 @@ func readCatalog(ctx context.Context, conn *sql.Conn) (catalog, error) {
 				t.indexes = append(t.indexes, &index{name: name, unique: unique})
 			}
 			last := t.indexes[len(t.indexes)-1]
+			if !slices.ContainsFunc(t.columns, func(c column) bool { return c.name == part }) { // information_schema drops backticks
+				if at := slices.IndexFunc(t.columns, func(c column) bool { return strings.ReplaceAll(c.name, "`", "") == part }); at >= 0 {
+					part = t.columns[at].name
+				}
+			}
 			last.columns = append(last.columns, part)
 		})
 	if err != nil {

@@ -195,6 +195,22 @@ func TestAScriptSaysAllThatItDeletes(t *testing.T) {
 	assert.Len(t, d.load(path, Options{}).Notes, 3)
 }
 
+func TestANamePicksOneOfSeveralTables(t *testing.T) {
+	d, path := newDatabase(t), sqliteFile(t, "CREATE TABLE notes (n INT); CREATE TABLE Stock (n INT)")
+	d.refuse(path, Options{Table: "other"}, "or give that of one")
+	assert.Contains(t, d.load(path, Options{Table: "stock"}).Notes, "notes is left out, since only stock was asked for.")
+	assert.Equal(t, "stock", d.query("SHOW TABLES"))
+}
+
+func TestAKeyMayHaveABacktickInItsName(t *testing.T) {
+	d := newDatabase(t)
+	d.run("CREATE TABLE t (`a``b` INT PRIMARY KEY, n INT); INSERT INTO t VALUES (1, 1)")
+	path := d.export("t.sqlite", ExportOptions{})
+	d.run("UPDATE t SET n = 2")
+	d.load(path, Options{Mode: Update})
+	assert.Equal(t, "1|1", d.query("SELECT * FROM t"))
+}
+
 func TestAFileThatIsNotUTF8SaysWhere(t *testing.T) {
 	report := newDatabase(t).load(textFile(t, "t.csv", "name\ncafé\ncaf\xe9 noir\n"), Options{})
 	require.Len(t, report.Notes, 1)

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/doltswarm/doltswarm/engine/transfer/cell"
 )
 
 var extensions = map[string]Format{
@@ -141,18 +139,31 @@ func (f *File) applyOptions() error {
 			return err
 		}
 	}
-	chosen := f.Chosen()
 	if f.opts.Table != "" {
-		if len(chosen) > 1 {
-			return fmt.Errorf("the file holds %d tables, which cannot all be named %s: leave the name out", len(chosen), f.opts.Table)
-		}
-		for _, t := range chosen {
-			t.Name = f.opts.Table
+		if err := f.chooseOne(f.opts.Table); err != nil {
+			return err
 		}
 	}
-	for _, t := range chosen {
+	for _, t := range f.Chosen() {
 		f.dropLooseEnds(t)
 		t.fitRow()
+	}
+	return nil
+}
+
+// chooseOne gives a name to the only table. Of several, it keeps the one that has that name.
+func (f *File) chooseOne(name string) error {
+	chosen := f.Chosen()
+	at := slices.IndexFunc(chosen, func(t *Table) bool { return len(chosen) == 1 || strings.EqualFold(t.Name, name) })
+	if at < 0 && len(chosen) > 0 {
+		return fmt.Errorf("the file holds %d tables, which cannot all be named %s: leave the name out, or give that of one, such as %s", len(chosen), name, chosen[0].Name)
+	}
+	for i, t := range chosen {
+		if t.Skip = i != at; t.Skip {
+			f.note("%s is left out, since only %s was asked for.", t.Name, name)
+		} else {
+			t.Name = name
+		}
 	}
 	return nil
 }
@@ -179,49 +190,4 @@ func (f *File) dropLooseEnds(t *Table) {
 		}
 		return loose
 	})
-}
-
-const sampleRows = 20
-
-// Preview shows the tables as they would be created.
-func (f *File) Preview(ctx context.Context) (*Preview, error) {
-	preview := &Preview{Format: f.Format, Questions: []Question{}, Notes: f.Remarks()}
-	for _, t := range f.Tables {
-		shown := TablePreview{
-			Source: t.Source, Name: t.Name, Skip: t.Skip, Rows: t.Rows, HeaderLine: t.headerLine,
-			Columns: []ColumnPreview{}, GeneratedKey: t.GeneratedKey(), Sample: [][]*string{},
-		}
-		for _, c := range t.Columns {
-			shown.Columns = append(shown.Columns, ColumnPreview{Source: c.Source, Name: c.Name, Type: c.Type.SQL, Key: slices.Contains(t.Key, c), Skip: c.Skip})
-		}
-		if !t.Skip {
-			preview.Questions = append(preview.Questions, t.Questions()...)
-			for row, err := range t.cells(ctx, func(float64) {}) {
-				if err != nil {
-					return nil, err
-				}
-				if shown.Sample = append(shown.Sample, t.sample(row)); len(shown.Sample) == sampleRows {
-					break
-				}
-			}
-		}
-		preview.Tables = append(preview.Tables, shown)
-	}
-	return preview, nil
-}
-
-// sample shows a value that cannot be converted as the file has it.
-func (t *Table) sample(row cell.Row) []*string {
-	const most = 500
-	shown := make([]*string, len(t.Columns))
-	for i, c := range t.Columns {
-		text := row.At(c.index).Text
-		if value, err := cell.Convert(row.At(c.index), c.Type, c.style); err == nil && value == nil {
-			continue
-		} else if err == nil {
-			text = cell.Spell(value, c.Type)
-		}
-		shown[i] = new(cell.Shorten(text, most))
-	}
-	return shown
 }

@@ -22,7 +22,7 @@ const (
 
 // Options steer an import. The zero value takes everything from the file.
 type Options struct {
-	// Table names the table for a file that holds only one.
+	// Table names the table for a file that holds only one. Of several, it picks the one of that name.
 	Table string `json:"table,omitempty"`
 	Mode  Mode   `json:"mode,omitempty"`
 	// DateOrder settles the columns whose own values leave it open.

@@ -2,6 +2,13 @@
 // knows nothing of the database that they go into.
 package source
 
+import (
+	"context"
+	"slices"
+
+	"github.com/doltswarm/doltswarm/engine/transfer/cell"
+)
+
 // Format is a kind of file.
 type Format string
 
@@ -71,4 +78,49 @@ type Choice struct {
 	Value string `json:"value"`
 	// Label shows what the value in question then means, such as "1 February 2024".
 	Label string `json:"label"`
+}
+
+const sampleRows = 20
+
+// Preview shows the tables as they would be created.
+func (f *File) Preview(ctx context.Context) (*Preview, error) {
+	preview := &Preview{Format: f.Format, Questions: []Question{}, Notes: f.Remarks()}
+	for _, t := range f.Tables {
+		shown := TablePreview{
+			Source: t.Source, Name: t.Name, Skip: t.Skip, Rows: t.Rows, HeaderLine: t.headerLine,
+			Columns: []ColumnPreview{}, GeneratedKey: t.GeneratedKey(), Sample: [][]*string{},
+		}
+		for _, c := range t.Columns {
+			shown.Columns = append(shown.Columns, ColumnPreview{Source: c.Source, Name: c.Name, Type: c.Type.SQL, Key: slices.Contains(t.Key, c), Skip: c.Skip})
+		}
+		if !t.Skip {
+			preview.Questions = append(preview.Questions, t.Questions()...)
+			for row, err := range t.cells(ctx, func(float64) {}) {
+				if err != nil {
+					return nil, err
+				}
+				if shown.Sample = append(shown.Sample, t.sample(row)); len(shown.Sample) == sampleRows {
+					break
+				}
+			}
+		}
+		preview.Tables = append(preview.Tables, shown)
+	}
+	return preview, nil
+}
+
+// sample shows a value that cannot be converted as the file has it.
+func (t *Table) sample(row cell.Row) []*string {
+	const most = 500
+	shown := make([]*string, len(t.Columns))
+	for i, c := range t.Columns {
+		text := row.At(c.index).Text
+		if value, err := cell.Convert(row.At(c.index), c.Type, c.style); err == nil && value == nil {
+			continue
+		} else if err == nil {
+			text = cell.Spell(value, c.Type)
+		}
+		shown[i] = new(cell.Shorten(text, most))
+	}
+	return shown
 }
