@@ -2,12 +2,61 @@ package grid
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/doltswarm/doltswarm/app/cells"
 )
+
+// Sort is one level of ordering.
+type Sort struct {
+	Column     string `json:"column"`
+	Descending bool   `json:"descending"`
+}
+
+// orderBy ends with the key, so that equal rows keep their places from page to page.
+// A link is ordered by the name that it shows, which the joins bring in.
+func (t *Table) orderBy(sorts []Sort) (joins, orderBy string, err error) {
+	var terms []string
+	keyOrder := ""
+	for i, sort := range sorts {
+		column, err := t.column(sort.Column)
+		if err != nil {
+			return "", "", err
+		}
+		term := quote(column.Name)
+		switch {
+		case column.link != nil:
+			joins += fmt.Sprintf(" LEFT JOIN (SELECT %[2]s AS `link %[1]d key`, MIN(LOWER(%[3]s)) AS `link %[1]d name` FROM %[4]s GROUP BY %[2]s)"+
+				" AS `link %[1]d` ON `link %[1]d key` = %[5]s", i, quote(column.link.column.Name), column.link.label(), quote(column.link.table.Name), term)
+			term = fmt.Sprintf("`link %d name`", i)
+		case column.stored == cells.Text:
+			term = "LOWER(" + term + ")"
+		}
+		if keyOrder = ""; sort.Descending {
+			keyOrder = " DESC"
+		}
+		terms = append(terms, term+keyOrder)
+	}
+	for _, name := range t.Key {
+		if term := quote(name) + keyOrder; !slices.Contains(terms, term) {
+			terms = append(terms, term)
+		}
+	}
+	if len(t.Key) == 0 && len(sorts) > 0 {
+		for _, column := range t.Columns {
+			if column.stored != cells.Other {
+				terms = append(terms, quote(column.Name))
+			}
+		}
+	}
+	if len(terms) == 0 {
+		return "", "", nil
+	}
+	return joins, " ORDER BY " + strings.Join(terms, ", "), nil
+}
 
 // order lists the rows of a sorted or filtered table, so that not every page pays for the sort.
 type order struct {
@@ -16,47 +65,6 @@ type order struct {
 	keys   *packedKeys
 	// partial is set when only the first nearTop rows are listed.
 	partial bool
-}
-
-// packedKeys take little more room than their text.
-type packedKeys struct {
-	width int
-	text  []byte
-	ends  []int
-}
-
-func (p *packedKeys) add(key Key) {
-	for _, cell := range key {
-		p.text = append(p.text, *cell...)
-		p.ends = append(p.ends, len(p.text))
-	}
-}
-
-func (p *packedKeys) at(place int) []string {
-	key := make([]string, p.width)
-	for i := range key {
-		at := place*p.width + i
-		key[i] = string(p.text[p.ends[at]:p.ends[at+1]])
-	}
-	return key
-}
-
-// KeyOf makes a Key of its cells' texts.
-func KeyOf(texts []string) Key {
-	key := make(Key, len(texts))
-	for i := range key {
-		key[i] = &texts[i]
-	}
-	return key
-}
-
-// KeyID turns a key into text that no other key has.
-func KeyID(key Key) string {
-	parts := make([]string, len(key))
-	for i, cell := range key {
-		parts[i], _ = cells.Text.Literal(cell) // any cell can be text
-	}
-	return strings.Join(parts, ",")
 }
 
 // order lists the selection's rows in one pass. When Dolt has to sort, and only the top is needed, it lists just that.

@@ -3,7 +3,6 @@ package grid
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -11,21 +10,12 @@ import (
 	"github.com/doltswarm/doltswarm/app/cells"
 )
 
-// Key is a row's primary key, or all of its cells in a table without one.
-type Key = []cells.Cell
-
 // Filter keeps the rows whose cell compares with Value as Op says.
 type Filter struct {
 	Column string `json:"column"`
 	// Op is =, !=, <, <=, >, >=, contains, starts, empty or filled.
 	Op    string `json:"op"`
 	Value string `json:"value"`
-}
-
-// Sort is one level of ordering.
-type Sort struct {
-	Column     string `json:"column"`
-	Descending bool   `json:"descending"`
 }
 
 // literal spells a value to store in the column or compare with it.
@@ -72,49 +62,6 @@ func (c *Column) text() string {
 	default:
 		return "CONCAT(" + quote(c.Name) + ")"
 	}
-}
-
-// match is a condition for the row with the given key.
-func (t *Table) match(key Key) (string, error) {
-	columns := t.keyColumns()
-	if len(key) != len(columns) {
-		return "", fmt.Errorf("the design of %s has changed; look at the row again", t.Name)
-	}
-	terms := make([]string, len(columns))
-	for i, column := range columns {
-		value, err := column.literal(key[i])
-		if err != nil {
-			return "", err
-		}
-		name := quote(column.Name)
-		switch {
-		case key[i] == nil:
-			terms[i] = name + " IS NULL"
-		case len(t.Key) == 0 && column.stored == cells.Text:
-			// Rows may differ by case alone, whatever the collation says.
-			terms[i] = fmt.Sprintf("HEX(CONVERT(CONCAT(%s) USING utf8mb4)) = '%X'", name, *key[i])
-		default:
-			terms[i] = name + " = " + column.comparable(value)
-		}
-	}
-	return strings.Join(terms, " AND "), nil
-}
-
-// from is a condition for the rows at or after a key, in key order.
-func (t *Table) from(key []string) (string, error) {
-	condition := ""
-	for i, column := range slices.Backward(t.keyColumns()) {
-		value, err := column.literal(&key[i])
-		if err != nil {
-			return "", err
-		}
-		if name := quote(column.Name); condition == "" {
-			condition = name + " >= " + value
-		} else {
-			condition = fmt.Sprintf("(%[1]s > %[2]s OR %[1]s = %[2]s AND %[3]s)", name, value, condition)
-		}
-	}
-	return condition, nil
 }
 
 // where is empty, or a WHERE clause for the filters and the search.
@@ -202,48 +149,6 @@ func (c *Column) filter(filter Filter) (string, error) {
 	default:
 		return "", errors.New("unknown comparison " + filter.Op)
 	}
-}
-
-// orderBy ends with the key, so that equal rows keep their places from page to page.
-// A link is ordered by the name that it shows, which the joins bring in.
-func (t *Table) orderBy(sorts []Sort) (joins, orderBy string, err error) {
-	var terms []string
-	keyOrder := ""
-	for i, sort := range sorts {
-		column, err := t.column(sort.Column)
-		if err != nil {
-			return "", "", err
-		}
-		term := quote(column.Name)
-		switch {
-		case column.link != nil:
-			joins += fmt.Sprintf(" LEFT JOIN (SELECT %[2]s AS `link %[1]d key`, MIN(LOWER(%[3]s)) AS `link %[1]d name` FROM %[4]s GROUP BY %[2]s)"+
-				" AS `link %[1]d` ON `link %[1]d key` = %[5]s", i, quote(column.link.column.Name), column.link.label(), quote(column.link.table.Name), term)
-			term = fmt.Sprintf("`link %d name`", i)
-		case column.stored == cells.Text:
-			term = "LOWER(" + term + ")"
-		}
-		if keyOrder = ""; sort.Descending {
-			keyOrder = " DESC"
-		}
-		terms = append(terms, term+keyOrder)
-	}
-	for _, name := range t.Key {
-		if term := quote(name) + keyOrder; !slices.Contains(terms, term) {
-			terms = append(terms, term)
-		}
-	}
-	if len(t.Key) == 0 && len(sorts) > 0 {
-		for _, column := range t.Columns {
-			if column.stored != cells.Other {
-				terms = append(terms, quote(column.Name))
-			}
-		}
-	}
-	if len(terms) == 0 {
-		return "", "", nil
-	}
-	return joins, " ORDER BY " + strings.Join(terms, ", "), nil
 }
 
 func columnList(columns []*Column) string {
