@@ -83,13 +83,13 @@ func BenchmarkSmall(b *testing.B) {
 }
 
 func BenchmarkManyTables(b *testing.B) {
-	for _, tables := range []int{3, 200} {
+	for _, tables := range []int{6, 200} {
 		a := newHost(b).connect()
 		a.do("CREATE TABLE t0 (id INT PRIMARY KEY, n INT); INSERT INTO t0 VALUES (1, 0)")
 		for i := 1; i < tables; i++ {
 			a.do(fmt.Sprintf(`CREATE TABLE t%d (id INT PRIMARY KEY, n INT, up INT, FOREIGN KEY (up) REFERENCES t%d (id));
 				INSERT INTO t%[1]d VALUES (1, 0, 1); CREATE VIEW v%[1]d AS SELECT * FROM t%[1]d;
-				CREATE TRIGGER g%[1]d BEFORE DELETE ON t%[2]d FOR EACH ROW SET @gone = OLD.id`, i, i-1))
+				CREATE TRIGGER g%[1]d BEFORE DELETE ON t%[2]d FOR EACH ROW SET @gone = OLD.id`, i, (i-1)/4))
 		}
 		last := fmt.Sprint("t", tables-1)
 		for name, text := range map[string]string{
@@ -97,6 +97,7 @@ func BenchmarkManyTables(b *testing.B) {
 			"scan":        "UPDATE # SET n = ? WHERE id < 2",
 			"child":       "INSERT INTO # VALUES (? + 2, 0, 1)",
 			"write-query": "UPDATE t0 SET n = ? WHERE id = 1; SELECT n FROM # WHERE id < 2",
+			"ancestor":    "UPDATE t0 SET n = ? WHERE id < 2",
 		} {
 			text = strings.ReplaceAll(text, "#", last)
 			b.Run(fmt.Sprint(name, "/", tables), func(b *testing.B) { loop(b, func(i int) { a.do(text, i) }) })

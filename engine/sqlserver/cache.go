@@ -13,16 +13,17 @@ type cache struct {
 	designs *designs.Cache
 	// Dolt's objects for the database and its tables hold no data: they ask the session for its root.
 	own    *database
-	tables map[string]cachedTable
+	tables map[string]*cachedTable
 }
 
 type cachedTable struct {
 	design *designs.Design
 	table  *sqle.AlterableDoltTable
+	keys   *cachedKeys
 }
 
 func newCache(name string) cache {
-	return cache{designs: designs.NewCache(name), tables: map[string]cachedTable{}}
+	return cache{designs: designs.NewCache(name), tables: map[string]*cachedTable{}}
 }
 
 // startDefining sets the cached tables aside during DDL, which edits Dolt's objects in place.
@@ -65,34 +66,49 @@ func (s *session) doltTable(ctx *sql.Context, db sqle.Database, name string) (sq
 	if temporary || s.defining || s.engine.plain || db.Name() != s.engine.name || doltdb.HasDoltPrefix(name) {
 		return db.GetTableInsensitive(ctx, name)
 	}
-	root, err := db.GetRoot(ctx)
+	root, err := s.doltRoot(ctx, db)
 	if err != nil {
 		return nil, false, err
 	}
-	design, err := s.designOf(ctx, root, name)
-	if design == nil || err != nil {
+	found, err := root.Table(ctx, name)
+	if found.Design == nil || err != nil {
 		return nil, false, err
 	}
-	known := s.tables[design.Name]
-	if known.design != design {
+	known := s.tables[found.Name]
+	if known == nil || known.design != found.Design {
 		table, ok, err := db.GetTableInsensitive(ctx, name)
-		if known.table, _ = table.(*sqle.AlterableDoltTable); known.table == nil {
+		alterable, usual := table.(*sqle.AlterableDoltTable)
+		if !usual {
 			return table, ok, err
 		}
-		s.tables[design.Name] = cachedTable{design, known.table.WithProjections(nil).(*sqle.AlterableDoltTable)}
+		known = &cachedTable{design: found.Design, table: copyOf(alterable)}
+		s.tables[found.Name] = known
 	}
-	return known.table.WithProjections(nil), true, nil // a copy
+	if s.writeContext == nil {
+		return copyOf(known.table), true, nil
+	}
+	table, err := known.forWrite(ctx, root, s.childless == found.Design)
+	return table, err == nil, err
+}
+
+func copyOf(table *sqle.AlterableDoltTable) *sqle.AlterableDoltTable {
+	return table.WithProjections(nil).(*sqle.AlterableDoltTable)
+}
+
+// doltRoot is the root that Dolt's session holds.
+func (s *session) doltRoot(ctx *sql.Context, db sqle.Database) (*designs.Root, error) {
+	root, err := db.GetRoot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.designs.At(root)
 }
 
 // definitions returns the views and triggers of the root that Dolt's session holds.
 func (s *session) definitions(ctx *sql.Context, db sqle.Database) (designs.Definitions, error) {
-	root, err := db.GetRoot(ctx)
+	root, err := s.doltRoot(ctx, db)
 	if err != nil {
 		return designs.Definitions{}, err
 	}
-	at, err := s.designs.At(root)
-	if err != nil {
-		return designs.Definitions{}, err
-	}
-	return at.Definitions(ctx, func() (designs.Source, error) { return db, nil })
+	return root.Definitions(ctx, func() (designs.Source, error) { return db, nil })
 }

@@ -28,8 +28,12 @@ type directTable struct {
 }
 
 // directTarget finds a statement's table. Its Design is nil if the statement must go the long way.
-func (s *session) directTarget(ctx *sql.Context, tree ast.Statement) (found directTable, err error) {
-	name := direct.Target(tree, s.engine.name)
+func (s *session) directTarget(ctx *sql.Context, tree ast.Statement) (directTable, error) {
+	return s.tableInUse(ctx, tree, direct.Target(tree, s.engine.name))
+}
+
+// tableInUse looks up a client's statement's own table, if it is an ordinary one of this database.
+func (s *session) tableInUse(ctx *sql.Context, tree ast.Statement, name string) (found directTable, err error) {
 	if name == "" || s.engine.plain || s.inRoutine() || s.client.requireFresh != 0 || s.client.GetCurrentDatabase() != s.engine.name || guard.Reserved(name) {
 		return found, nil
 	}
@@ -50,7 +54,7 @@ func (s *session) directTarget(ctx *sql.Context, tree ast.Statement) (found dire
 	if err != nil || defined.HasView(name) {
 		return found, err
 	}
-	found.triggers = len(defined.TriggersOn(name)) > 0
+	found.triggers = defined.Fires(tree, name)
 	if found.keys, err = root.ForeignKeys(ctx, name); err == nil {
 		found.Table, err = root.Table(ctx, name)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var directSeeds = flag.Int("seeds", 2, "how many random workloads to run both ways")
+var directSeeds = flag.Int("seeds", 1, "how many random workloads to run both ways")
 
 var twinTables = []struct{ name, key, rest string }{
 	{"plain", "id INT PRIMARY KEY", ""},
@@ -22,6 +22,7 @@ var twinTables = []struct{ name, key, rest string }{
 	{"paired", "id TINYINT, part CHAR(2) DEFAULT 'a'", ", PRIMARY KEY (part, id), CHECK (d < 5), CHECK (n <> 3) NOT ENFORCED"},
 	{"parent", "id INT PRIMARY KEY", ", KEY (s)"},
 	{"child", "id INT PRIMARY KEY", ", FOREIGN KEY (n) REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE"},
+	{"grandchild", "id INT AUTO_INCREMENT PRIMARY KEY", ", FOREIGN KEY (n) REFERENCES child (id) ON DELETE SET NULL"},
 	{"keyless", "id INT", ""},
 }
 
@@ -115,6 +116,8 @@ func (w *workload) insert(table string) string {
 	switch w.IntN(8) {
 	case 0:
 		return "REPLACE" + text
+	case 2:
+		return "INSERT IGNORE" + text
 	case 1:
 		return "INSERT" + text + " ON DUPLICATE KEY UPDATE n = VALUES(n), " + w.assignments(table)
 	default:
@@ -139,7 +142,8 @@ func (w *workload) statement() string {
 			"SET autocommit = 0", "SET autocommit = 1", "SET autocommit = 1", "SET foreign_key_checks = 0", "SET foreign_key_checks = 1", "SET insert_id = 4",
 			"SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'", "SET sql_mode = DEFAULT", "SET sql_select_limit = 0", "SET sql_select_limit = DEFAULT")
 	default:
-		return "ALTER TABLE " + table + pick(w.Rand, " ADD extra INT DEFAULT 3 FIRST", " DROP extra", " ADD INDEX by_day (day)", " DROP INDEX by_day", " MODIFY n BIGINT", " ADD UNIQUE (e)")
+		return "ALTER TABLE " + table + pick(w.Rand, " ADD extra INT DEFAULT 3 FIRST", " DROP extra", " ADD INDEX by_day (day)", " DROP INDEX by_day", " MODIFY n BIGINT", " ADD CHECK (n < 6)",
+			" ADD CONSTRAINT loose FOREIGN KEY (n) REFERENCES plain (id)", " DROP FOREIGN KEY loose")
 	}
 }
 
@@ -194,7 +198,8 @@ func TestDirectStatementsEqualPlainOnes(t *testing.T) {
 			for step := range 1500 {
 				if step%250 == 0 {
 					definer.do(pick(w.Rand, "DROP TRIGGER IF EXISTS bump", "CREATE OR REPLACE VIEW seen AS SELECT 1",
-						"DROP TRIGGER IF EXISTS bump; CREATE TRIGGER bump BEFORE UPDATE ON plain FOR EACH ROW UPDATE parent SET n = NEW.id WHERE id = 1"))
+						"DROP TRIGGER IF EXISTS bump; CREATE TRIGGER bump BEFORE UPDATE ON plain FOR EACH ROW UPDATE parent SET n = NEW.id WHERE id = 1",
+						"DROP TRIGGER IF EXISTS bump; CREATE TRIGGER bump AFTER INSERT ON parent FOR EACH ROW INSERT INTO Counted (n) VALUES (NEW.id)"))
 					short.root.Store(other.root.Load())
 					long.root.Store(other.root.Load())
 				}

@@ -15,6 +15,7 @@ import (
 	"github.com/dolthub/dolt/go/libraries/utils/config"
 	"github.com/dolthub/go-mysql-server/sql"
 
+	"github.com/doltswarm/doltswarm/engine/sqlserver/designs"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/direct"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/guard"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/ids"
@@ -61,9 +62,11 @@ type session struct {
 	writing *direct.Write
 	// defining is set during DDL, and analyzingWrite while any other write is planned.
 	defining, analyzingWrite bool
-	callDepth                int
-	committed                bool
-	hasTurn                  bool
+	// childless is the table whose child tables the statement cannot affect.
+	childless *designs.Design
+	callDepth int
+	committed bool
+	hasTurn   bool
 
 	// busy is held during every call, so that closing can wait for it.
 	busy sync.Mutex
@@ -78,7 +81,7 @@ func (e *Engine) newSession(c *client) (*session, error) {
 	s.ids = ids.NewTracker(e.counters, s)
 	s.planner = direct.Planner{Database: e.name, Analyzer: e.analyzer, IDs: s.ids, Bind: bindIn}
 	writers := func(set *doltdb.WorkingSet, _ globalstate.AutoIncrementTracker, options editor.Options) dsess.WriteSession {
-		return writer.NewWriteSession(set, s.ids, options)
+		return &lazyWriters{writer.NewWriteSession(set, s.ids, options), s, map[doltdb.TableName]*lazyWriter{}}
 	}
 	var err error
 	s.dolt, err = dsess.NewDoltSession(c.BaseSession, e.provider, config.NewEmptyMapConfig(), e.branches, e.analyzer.Catalog.StatsProvider, writers, nil, nil)

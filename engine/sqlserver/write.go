@@ -71,6 +71,10 @@ func (s *session) executeWrite(ctx *sql.Context, st *statement, args []ast.Expr)
 		defer s.startDefining(ctx)()
 	}
 	byClient := !s.inRoutine()
+	if s.childless, err = s.withoutChildren(ctx, st.tree); err != nil {
+		return nil, err
+	}
+	defer func() { s.childless = nil }()
 	err = s.atomically(ctx, func() error {
 		if definesStoredText(st.tree) && st.text != "" {
 			// Other members know the database by other names.

@@ -17,8 +17,8 @@ type Definitions struct {
 
 type trigger struct {
 	sql.TriggerDefinition
-	// table is empty if the trigger's text does not say.
-	table string
+	// These are empty if the trigger's text does not say.
+	table, event string
 }
 
 // Source reads the views and triggers of the root in question.
@@ -60,8 +60,8 @@ func readDefinitions(ctx *sql.Context, source Source) (Definitions, error) {
 	for _, definition := range triggers {
 		next := trigger{TriggerDefinition: definition}
 		tree, _ := ast.ParseWithOptions(ctx, definition.CreateStatement, sql.NewSqlModeFromString(definition.SqlMode).ParserOptions())
-		if create, ok := tree.(*ast.DDL); ok {
-			next.table = create.Table.Name.String()
+		if create, ok := tree.(*ast.DDL); ok && create.TriggerSpec != nil {
+			next.table, next.event = create.Table.Name.String(), create.TriggerSpec.Event
 		}
 		found.triggers = append(found.triggers, next)
 	}
@@ -79,4 +79,22 @@ func (d Definitions) TriggersOn(tables ...string) (found []sql.TriggerDefinition
 		}
 	}
 	return found
+}
+
+// Fires reports whether a write to a table might fire a trigger.
+func (d Definitions) Fires(write ast.Statement, table string) bool {
+	var event string
+	switch write := write.(type) {
+	case *ast.Insert:
+		if write.Action == ast.InsertStr && len(write.OnDup) == 0 {
+			event = ast.InsertStr
+		}
+	case *ast.Update:
+		event = ast.UpdateStr
+	case *ast.Delete:
+		event = ast.DeleteStr
+	}
+	return slices.ContainsFunc(d.triggers, func(t trigger) bool {
+		return t.table == "" || (strings.EqualFold(t.table, table) && (event == "" || strings.EqualFold(t.event, event)))
+	})
 }

@@ -144,6 +144,9 @@ type ForeignKeys struct {
 	Declared, Referring []doltdb.ForeignKey
 }
 
+// KeysAddress changes whenever any foreign key does.
+func (r *Root) KeysAddress() hash.Hash { return r.keysAddress }
+
 // ForeignKeys returns the keys of a table, named in any case.
 func (r *Root) ForeignKeys(ctx context.Context, table string) (ForeignKeys, error) {
 	c, table := r.cache, strings.ToLower(table)

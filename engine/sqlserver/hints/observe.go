@@ -35,9 +35,9 @@ func (s *Set) observe(ctx context.Context, write Write) (bool, error) {
 	case *ast.Insert:
 		return s.onTable(ctx, write, statement.Table, func(t target) error { return t.insert(statement, write.GeneratedID) })
 	case *ast.Update:
-		return s.onTable(ctx, write, onlyTable(statement.TableExprs), func(t target) error { return t.update(statement) })
+		return s.onTable(ctx, write, OnlyTable(statement.TableExprs), func(t target) error { return t.update(statement) })
 	case *ast.Delete:
-		return s.onTable(ctx, write, onlyTable(statement.TableExprs), target.delete)
+		return s.onTable(ctx, write, OnlyTable(statement.TableExprs), target.delete)
 	case *ast.AlterTable:
 		s.redefine(statement.Statements...)
 		return true, nil
@@ -66,7 +66,8 @@ func (s *Set) redefine(steps ...*ast.DDL) {
 	}
 }
 
-func onlyTable(tables ast.TableExprs) ast.TableName {
+// OnlyTable returns the table of a FROM clause that names just one. Otherwise the name is empty.
+func OnlyTable(tables ast.TableExprs) ast.TableName {
 	var name ast.TableName
 	if aliased, ok := tables[0].(*ast.AliasedTableExpr); ok && len(tables) == 1 {
 		name, _ = aliased.Expr.(ast.TableName)
