@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/doltswarm/doltswarm/engine/core"
 	"github.com/doltswarm/doltswarm/engine/protocol"
@@ -62,7 +63,9 @@ func (n *Node) recordAll(replica *core.Replica, b *batch) error {
 	}
 	if unsaved := replica.UnsavedEvents(); len(own) > 0 {
 		for _, entry := range unsaved[len(unsaved)-int(min(unsaved[len(unsaved)-1].Arrival-n.journaled, uint64(len(unsaved)))):] {
-			b.unjournaled = append(b.unjournaled, unjournaled{Entry: entry, write: own[entry.ID], record: n.pushes[entry.ID]})
+			if record, listed := n.pushes[entry.ID]; record != nil || !listed {
+				b.unjournaled = append(b.unjournaled, unjournaled{Entry: entry, write: own[entry.ID], record: record})
+			}
 		}
 	}
 	return nil
@@ -81,7 +84,7 @@ func (n *Node) journalBatch(b *batch) (err error) {
 			next.record = w.push
 		}
 		if !complete {
-			next.record, withoutChunks = protocol.Encode(protocol.Push{Event: next.Sealed}), append(withoutChunks, next.Entry)
+			next.record, withoutChunks = bareRecord(next.Event), append(withoutChunks, next.Entry)
 		}
 		records = append(records, next.record)
 	}
@@ -95,6 +98,30 @@ func (n *Node) journalBatch(b *batch) (err error) {
 		return fmt.Errorf("the change was not saved: %w", err)
 	}
 	return nil
+}
+
+// journalAhead makes other members' events durable before the replica has them, a few at a time between local writes.
+func (n *Node) journalAhead(ctx context.Context, events []*protocol.Event) error {
+	var roots []Hash
+	var records [][]byte
+	for _, event := range events {
+		roots, records = append(roots, event.Base, event.Root), append(records, bareRecord(event))
+	}
+	err := n.store.Keep(ctx, roots)
+	for few := range slices.Chunk(records, lotCommits) {
+		if err != nil {
+			break
+		}
+		n.appending.Lock()
+		err = n.journal.Append(few)
+		n.appending.Unlock()
+	}
+	return err
+}
+
+// bareRecord is the journal's record of an event whose chunks are durable in Dolt.
+func bareRecord(event *protocol.Event) []byte {
+	return protocol.Encode(protocol.Push{Event: event.Sealed})
 }
 
 // finishBatch sends and shows a durable batch, or spoils the replica that holds a failed one.

@@ -58,7 +58,8 @@ func (n *Node) runCatchUps() {
 			delete(c.wanted, device)
 			running[device] = true
 			pulling.Go(func() {
-				if current := n.link.session.Load(); current != nil {
+				// A copy with sponsors is being filled by its join or its repair.
+				if current := n.link.session.Load(); current != nil && n.link.sponsors.Load() == nil {
 					n.pullFor(current, device)
 				}
 				c.mu.Lock()

@@ -61,6 +61,8 @@ func (h handler) HandleLink(device DeviceID, up bool) {
 		n.link.mu.Lock()
 		n.link.lost[device] = n.clock.now().Elapsed
 		n.link.mu.Unlock()
+	} else {
+		n.catchUps.request(device) // sooner than its heartbeat would ask for it
 	}
 	go func() {
 		_ = n.update(func(replica *core.Replica) error { // a repaired replica announces itself anyway

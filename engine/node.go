@@ -71,6 +71,7 @@ type Node struct {
 	// journaled is the Arrival of the last event that would survive a crash.
 	journaled uint64
 	// pushes holds the unsaved events that came with all their chunks, as journal records.
+	// The record is nil for an event that was journaled ahead.
 	pushes map[EventCID][]byte
 	// added lists the events added since the last view, which stay "expected" until readers can see them.
 	added []EventCID

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"sort"
 
@@ -86,7 +88,7 @@ func (r *Replica) catchUp(theirs protocol.Tip) error {
 }
 
 func (r *Replica) prepareSteps(count int) error {
-	_, err := r.replayThrough(count)
+	_, err := r.Current()
 	for i, parent := 0, r.tip; i < count && err == nil; i++ {
 		parent, err = r.tentative[i].stepAfter(r.data, parent)
 	}
@@ -95,6 +97,15 @@ func (r *Replica) prepareSteps(count int) error {
 
 // stepAfter returns the step of a replayed event, which it makes only once.
 func (t *tentative) stepAfter(data Data, parent *Node) (*Node, error) {
+	if t.state.Root.IsZero() {
+		run := Stepwise{Data: data, State: parent.Root}
+		if t.outcome.Verdict == protocol.Applied && t.entry.Base != t.entry.Root {
+			if clash, err := run.Apply(&t.entry.Change); clash != nil || err != nil {
+				return nil, cmp.Or(err, fmt.Errorf("event %s applied in a run, but not by itself", t.entry.ID.Short()))
+			}
+		}
+		t.state.Root = run.State
+	}
 	if t.step == nil {
 		step, err := makeStep(data, parent, t.entry, t.state, t.outcome)
 		if err != nil {

@@ -6,10 +6,18 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
+const (
+	// Replaying more than longBacklog events one by one would hold up writers.
+	longBacklog = 24
+	// The newest events are never skimmed, since the next to arrive is likely to come among them.
+	unskimmed = 8
+)
+
 // tentative is a ready event that no step records yet, with cached results.
 type tentative struct {
 	entry *Entry
-	// state and outcome are valid for the first Replica.replayed events only.
+	// state and outcome are valid for the first Replica.replayed events only. The
+	// state's root is zero for an event that was skimmed, until its step is made.
 	state   State
 	outcome protocol.Outcome
 	// step is the commit that would finalize the event, once computed.
@@ -18,10 +26,16 @@ type tentative struct {
 
 // Current returns the finalized state with every tentative event replayed on
 // it in total order.
-func (r *Replica) Current() (State, error) { return r.replayThrough(len(r.tentative)) }
-
-// replayThrough returns the state after the first count tentative events.
-func (r *Replica) replayThrough(count int) (State, error) {
+func (r *Replica) Current() (State, error) {
+	count := len(r.tentative)
+	for r.stateBefore(r.replayed).Root.IsZero() {
+		r.replayed--
+	}
+	if count-r.replayed > longBacklog {
+		if err := r.skim(count - unskimmed); err != nil {
+			return State{}, err
+		}
+	}
 	for ; r.replayed < count; r.replayed++ {
 		next := r.tentative[r.replayed]
 		state, outcome, err := r.replay(r.stateBefore(r.replayed), next.entry)
@@ -31,6 +45,22 @@ func (r *Replica) replayThrough(count int) (State, error) {
 		next.state, next.outcome, next.step = state, outcome, nil
 	}
 	return r.stateBefore(count), nil
+}
+
+// skim replays up to count in one run, which writes only the last root.
+func (r *Replica) skim(count int) (err error) {
+	state := r.stateBefore(r.replayed)
+	run := r.data.NewRun(state.Root)
+	for _, next := range r.tentative[r.replayed:count] {
+		if state.Ledger, next.outcome, err = r.replayOn(run, state.Ledger, next.entry); err != nil {
+			return err
+		}
+		next.state, next.step = State{Ledger: state.Ledger}, nil
+	}
+	r.counters.Merges += uint64(count - r.replayed)
+	r.tentative[count-1].state.Root, err = run.Root()
+	r.replayed = count
+	return err
 }
 
 func (r *Replica) stateBefore(position int) State {
@@ -61,7 +91,10 @@ func (r *Replica) AddEvent(event *protocol.Event) (*Entry, error) {
 func (r *Replica) Cached() []protocol.Hash {
 	var hashes []protocol.Hash
 	for _, next := range r.tentative[:r.replayed] {
-		if hashes = append(hashes, next.state.Root); next.step != nil {
+		if !next.state.Root.IsZero() {
+			hashes = append(hashes, next.state.Root)
+		}
+		if next.step != nil {
 			hashes = append(hashes, next.step.ID)
 		}
 	}

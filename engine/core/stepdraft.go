@@ -45,6 +45,6 @@ func (r *Replica) UseSteps(draft *StepDraft) {
 		if r.tentative[i].entry != drafted.entry {
 			return
 		}
-		r.tentative[i].step = drafted.step
+		r.tentative[i].step, r.tentative[i].state.Root = drafted.step, drafted.state.Root
 	}
 }
