@@ -143,7 +143,7 @@ func (w *workload) statement() string {
 			"SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'", "SET sql_mode = DEFAULT", "SET sql_select_limit = 0", "SET sql_select_limit = DEFAULT")
 	default:
 		return "ALTER TABLE " + table + pick(w.Rand, " ADD extra INT DEFAULT 3 FIRST", " DROP extra", " ADD INDEX by_day (day)", " DROP INDEX by_day", " MODIFY n BIGINT", " ADD CHECK (n < 6)",
-			" ADD CONSTRAINT loose FOREIGN KEY (n) REFERENCES plain (id)", " DROP FOREIGN KEY loose")
+			" ADD CONSTRAINT loose FOREIGN KEY (n) REFERENCES plain (id)", " DROP FOREIGN KEY loose", " ALTER day SET DEFAULT '2000-01-01'", " ALTER n SET DEFAULT 2")
 	}
 }
 

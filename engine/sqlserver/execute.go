@@ -14,6 +14,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/doltswarm/doltswarm/engine/protocol"
+	"github.com/doltswarm/doltswarm/engine/sqlserver/direct"
 	"github.com/doltswarm/doltswarm/engine/sqlserver/functions"
 )
 
@@ -81,6 +82,9 @@ func (s *session) start(ctx *sql.Context, b bound, stream bool) (*result, error)
 }
 
 func (s *session) analyze(ctx *sql.Context, b bound) (sql.Node, error) {
+	if insert, ok := b.node.(*plan.InsertInto); ok && !s.engine.plain {
+		direct.SpellDefaults(insert)
+	}
 	switch b.node.(type) {
 	case *plan.InsertInto, *plan.Update, *plan.DeleteFrom:
 		s.analyzingWrite = true

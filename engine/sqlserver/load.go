@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
-	"github.com/dolthub/go-mysql-server/sql/planbuilder"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/doltswarm/doltswarm/engine/sqlserver/bulk"
@@ -24,8 +22,6 @@ import (
 type Loading struct {
 	Table   string
 	Columns []string
-	// Update makes a row whose key is taken overwrite these columns of the row that has it.
-	Update bool
 }
 
 type (
@@ -108,21 +104,17 @@ func (s *session) loadRows(ctx *sql.Context, into Loading, source *loadSource, r
 
 // statement spells an INSERT whose one row of values is replaced once it is bound.
 func (l Loading) statement() string {
-	names, updates := make([]string, len(l.Columns)), make([]string, len(l.Columns))
+	names := make([]string, len(l.Columns))
 	for i, name := range l.Columns {
-		names[i], updates[i] = QuoteName(name), fmt.Sprintf("%s = VALUES(%[1]s)", QuoteName(name))
+		names[i] = QuoteName(name)
 	}
-	text := fmt.Sprintf("INSERT INTO %s (%s) VALUES (NULL%s)", QuoteName(l.Table), strings.Join(names, ", "), strings.Repeat(", NULL", len(names)-1))
-	if l.Update {
-		text += " ON DUPLICATE KEY UPDATE " + strings.Join(updates, ", ")
-	}
-	return text
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES (NULL%s)", QuoteName(l.Table), strings.Join(names, ", "), strings.Repeat(", NULL", len(names)-1))
 }
 
 // fillEmpty writes an empty table's tree directly, if there is nothing else for the planner to do.
 func (s *session) fillEmpty(ctx *sql.Context, into Loading, st *statement, design sql.Schema, rows iter.Seq2[LoadRow, error]) (done bool, err error) {
 	table, name, ok, err := doltdb.GetTableInsensitive(ctx, s.tx.root, doltdb.TableName{Name: into.Table})
-	if err != nil || !ok || into.Update {
+	if err != nil || !ok {
 		return false, err
 	}
 	if ok, err = bulk.CanFill(ctx, table, into.Columns); err != nil || !ok {
@@ -202,9 +194,7 @@ func convertLoaded(ctx *sql.Context, column *sql.Column, value any) (any, error)
 
 func (l *loadSource) Schema() (columns sql.Schema) {
 	for _, name := range l.columns {
-		column := l.design[slices.IndexFunc(l.design, func(c *sql.Column) bool { return strings.EqualFold(c.Name, name) })].Copy()
-		column.Source = planbuilder.OnDupValuesPrefix // where VALUES(name) looks
-		columns = append(columns, column)
+		columns = append(columns, l.design[l.design.IndexOfColName(name)])
 	}
 	return columns
 }

@@ -126,7 +126,11 @@ func (w *Write) accept(node sql.Node, keys designs.ForeignKeys) bool {
 		}
 		// The binder takes NULL and TRUE for expressions that need analyzing.
 		node.LiteralValueSource = !slices.ContainsFunc(values.ExpressionTuples, func(row []sql.Expression) bool { return slices.ContainsFunc(row, isComputed) })
-		return node.LiteralValueSource || !slices.ContainsFunc(values.ExpressionTuples, needsAnalyzer)
+		if !node.LiteralValueSource && slices.ContainsFunc(values.ExpressionTuples, needsAnalyzer) {
+			return false
+		}
+		SpellDefaults(node)
+		return true
 	case *plan.Update:
 		source, ok := node.Child.(*plan.UpdateSource)
 		return ok && !needsAnalyzer(source.UpdateExprs) && plainFilter(source.Child) && w.noteAssigned(source.UpdateExprs, keys)
