@@ -47,7 +47,7 @@ func (c *change) designsAgree(a, b *database) bool {
 		}
 		differing, touched := differingParts(x.design, y.design), p.changedParts()
 		whole := p.before == nil || p.after == nil
-		if !whole && linkDesigns(p.before.design, p.after.design).rearranged() && linkDesigns(x.design, y.design).rearranged() {
+		if !whole && mapColumns(p.before.design, p.after.design).rearranged() && mapColumns(x.design, y.design).rearranged() {
 			return false
 		}
 		if x.name != y.name || slices.ContainsFunc(differing, func(part string) bool { return whole || slices.Contains(touched, part) }) {
@@ -74,7 +74,7 @@ func (p *pair) rowsAgree(a, b *table) bool {
 	if a == nil || b == nil {
 		return false
 	}
-	toA, toB, across := linkDesigns(author.design, a.design), linkDesigns(author.design, b.design), linkDesigns(a.design, b.design)
+	toA, toB, across := mapColumns(author.design, a.design), mapColumns(author.design, b.design), mapColumns(a.design, b.design)
 	if p.after == nil || !toA.sameKey() || !toB.sameKey() {
 		// A drop touches every row, and after a change of key no row can be singled out.
 		return a.saved.HashOf() == b.saved.HashOf()

@@ -86,7 +86,7 @@ func (p *pair) rows() iter.Seq2[*row, *row] {
 	}
 	if p.aligned == nil && p.before != nil {
 		p.aligned = p.before
-		if !linkDesigns(p.before.design, p.after.design).sameLayout() {
+		if !mapColumns(p.before.design, p.after.design).sameLayout() {
 			p.aligned = p.align()
 		}
 	}

@@ -87,12 +87,12 @@ func (m *merger) compare(p *pair, verdict *protocol.Clash, limit int) TableDiff 
 		diff.BaseSchema, diff.CurrentSchema, diff.ChangedSchema = was, now, next
 	}
 	if verdict == nil && p.before != nil && p.after != nil && must(p.before.saved.Count()) > maxRealigned &&
-		!linkDesigns(p.before.design, p.after.design).sameLayout() {
+		!mapColumns(p.before.design, p.after.design).sameLayout() {
 		diff.More = true
 		return diff
 	}
 	var rules *rowMerge
-	if current != nil && linkDesigns(author.design, current.design).sameKey() {
+	if current != nil && mapColumns(author.design, current.design).sameKey() {
 		rules = m.rulesFor(p, current)
 	}
 	var calm []RowDiff
@@ -149,7 +149,7 @@ func (r *rowMerge) clashingColumns(v versions, verdict *protocol.Clash) []string
 	for _, clash := range clashes {
 		position := author.named(clash.Column)
 		if renamed := r.into.named(clash.Column); position < 0 && renamed >= 0 {
-			position = r.link.backward[renamed]
+			position = r.mapping.backward[renamed]
 		}
 		if position >= 0 {
 			positions = append(positions, position)
@@ -170,7 +170,7 @@ func (t *table) show(under *design, r *row) []*string {
 		return nil
 	}
 	r, _ = t.generate(t.design, r, false)
-	return mapSlice(linkDesigns(under, t.design).forward, func(position int) *string {
+	return mapSlice(mapColumns(under, t.design).forward, func(position int) *string {
 		if position < 0 {
 			return nil
 		}

@@ -43,7 +43,7 @@ func (m *merger) verify() {
 }
 
 // requireMigrated notes, for every row, the constraints that a new design could make it break.
-func (m *merger) requireMigrated(t *table, l *link) {
+func (m *merger) requireMigrated(t *table, l *columnMap) {
 	unique := slices.DeleteFunc(slices.Clone(t.indexes), func(x *index) bool { return !x.IsUnique() || l.keptIndex(x) != nil })
 	if len(unique) > 0 || l.tightens() {
 		for r := range t.rows() {

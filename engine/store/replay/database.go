@@ -89,7 +89,7 @@ func (db *database) names() []string {
 // put gives a name to a copy of a table that has no unsaved edits, or removes the name if t is nil.
 func (db *database) put(name string, t *table) *table {
 	previous := db.table(name)
-	db.journal.note(func() { db.tables[name] = previous })
+	db.undoLog.note(func() { db.tables[name] = previous })
 	if t != nil {
 		t = db.newTable(name, t.stored, t.address)
 	}

@@ -49,13 +49,13 @@ func (p *pair) buildsOn(led *pair, t *table) bool {
 	case led.before == nil:
 		return true
 	}
-	ledDesign := linkDesigns(led.after.design, led.before.design)
+	ledDesign := mapColumns(led.after.design, led.before.design)
 	if !ledDesign.sameKey() || p.altersSameParts(led) {
 		return true
 	}
 	author := p.latest()
-	toLed := linkDesigns(author.design, led.after.design)
-	toLedBase := linkDesigns(author.design, led.before.design)
+	toLed := mapColumns(author.design, led.after.design)
+	toLedBase := mapColumns(author.design, led.before.design)
 	if slices.ContainsFunc(p.newlyUsedColumns(), func(used int) bool {
 		return toLed.forward[used] >= 0 && ledDesign.forward[toLed.forward[used]] < 0
 	}) {

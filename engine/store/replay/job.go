@@ -51,8 +51,8 @@ type job struct {
 	// at stands for the current time in any expression that replay computes.
 	at      time.Time
 	session *sql.Context
-	// journal is set while edits may have to be undone.
-	journal *journal
+	// undoLog is set while edits may have to be undone.
+	undoLog *undoLog
 }
 
 // opaque hides a caller's *sql.Context, whose settings would change how Dolt encodes JSON.

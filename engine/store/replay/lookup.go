@@ -28,7 +28,7 @@ func Differs(ctx context.Context, roots Roots, a, b protocol.Hash, object protoc
 		if first == nil || second == nil {
 			return first != second
 		}
-		l := linkDesigns(x.design, y.design)
+		l := mapColumns(x.design, y.design)
 		return len(x.columns) != len(y.columns) || slices.ContainsFunc(x.columns, func(c *column) bool {
 			return l.forward[c.position] < 0 || !j.sameCell(l, c.position, first, second)
 		})

@@ -49,7 +49,7 @@ type target struct {
 	// adopted is set when the state had left the table alone, and so took the author's whole.
 	adopted bool
 	// migration is set when the state's rows were moved to a new design.
-	migration *link
+	migration *columnMap
 }
 
 // apply merges designs first, so that rows are written under the final design and keys.
@@ -59,7 +59,7 @@ func (m *merger) apply(c *change) {
 	if c.base.keysAddress != c.root.keysAddress || slices.ContainsFunc(c.pairs, func(p *pair) bool {
 		return p.redesigned() || holdsDefinitions(p.name())
 	}) {
-		m.journal.giveUp()
+		m.undoLog.giveUp()
 		original = m.open(m.state.save())
 	}
 	m.mergeCollation()
@@ -93,7 +93,7 @@ func (m *merger) mergeCollation() {
 	if before == after {
 		return
 	}
-	m.journal.giveUp()
+	m.undoLog.giveUp()
 	merged, ok := threeWay(must(m.state.root.GetCollation(m.ctx)), before, after)
 	if !ok && !m.force {
 		parkDesign("", "", "the database's sort order was changed in two different ways")
@@ -141,7 +141,7 @@ func (m *merger) currentTable(p *pair) *table {
 		return nil
 	}
 	if holdsDefinitions(p.name()) && m.state.table(p.name()) == nil {
-		m.journal.giveUp()
+		m.undoLog.giveUp()
 		return m.state.put(p.name(), m.state.emptied(p.after))
 	}
 	current := m.state.counterpart(p.before)
@@ -208,7 +208,7 @@ func (m *merger) alterTable(p *pair, current *table) *target {
 	}
 	into := m.state.put(name, merged)
 	m.swapWordTables(name, current, p.after, true)
-	l := linkDesigns(current.design, into.design)
+	l := mapColumns(current.design, into.design)
 	if l.sameLayout() && len(into.wordTables()) == 0 {
 		into.inherit(current, l)
 	} else {

@@ -57,7 +57,7 @@ func (r *rowMerge) mergeCounts() {
 }
 
 func (r *rowMerge) comparable() bool {
-	return r.before != nil && linkDesigns(r.before.design, r.into.design).sameLayout()
+	return r.before != nil && mapColumns(r.before.design, r.into.design).sameLayout()
 }
 
 // gainedRows lists the rows that the state has more of than the author had, among its first differences.
@@ -83,7 +83,7 @@ func (r *rowMerge) removeRivals(gone, added, rivals []*row) {
 		return
 	}
 	for _, authors := range gone {
-		old := r.carry(r.link, authors).row
+		old := r.carry(r.mapping, authors).row
 		edits := mapSlice(added, func(next *row) []int { return r.into.edited(old, next) })
 		edit := slices.MinFunc(edits, func(a, b []int) int { return len(a) - len(b) })
 		matches := slices.DeleteFunc(slices.Clone(rivals), func(rival *row) bool {
@@ -112,7 +112,7 @@ func (r *rowMerge) checkNotEdited(gone []*row) {
 	if !r.comparable() {
 		park(r.missing(gone[0]))
 	}
-	moved := mapSlice(gone, func(authors *row) *row { return r.carry(r.link, authors).row })
+	moved := mapSlice(gone, func(authors *row) *row { return r.carry(r.mapping, authors).row })
 	for _, after := range r.gainedRows(maxEditSearch + len(gone)) {
 		for i, old := range moved {
 			if differing := len(r.into.edited(old, after)); 2*differing <= len(r.into.edited(nil, nil)) {

@@ -31,7 +31,7 @@ func (m *merger) mergeDesign(p *pair, current *table) *table {
 	if p.before.id == p.after.id && p.after.id == current.id {
 		return nil
 	}
-	if !linkDesigns(p.after.design, current.design).sameKey() {
+	if !mapColumns(p.after.design, current.design).sameKey() {
 		parkDesign(current.name, "", "the primary key of %s was changed while the table was being edited", current.name)
 	}
 	switch p.before.id {
@@ -106,7 +106,7 @@ func (d *designMerge) matchColumns() {
 		d.mergeColumn(s)
 	}
 	// The same design object may stand on two sides; its columns then share their slots.
-	toCurrent, toAfter := linkDesigns(d.before, d.current), linkDesigns(d.before, d.after)
+	toCurrent, toAfter := mapColumns(d.before, d.current), mapColumns(d.before, d.after)
 	for position, c := range d.before.columns {
 		note(&slot{before: c, current: at(d.current, toCurrent.forward[position]), after: at(d.after, toAfter.forward[position])})
 	}

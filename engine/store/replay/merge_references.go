@@ -19,7 +19,7 @@ func (e end) in(db *database) end {
 	if t == nil {
 		return end{}
 	}
-	positions := linkDesigns(e.design, t.design).follow(e.positions)
+	positions := mapColumns(e.design, t.design).follow(e.positions)
 	if slices.Contains(positions, -1) {
 		return end{}
 	}

@@ -16,12 +16,12 @@ type rowMerge struct {
 	*merger
 	*pair
 	into *table
-	// link leads from the author's design to the state's.
-	link *link
+	// mapping leads from the author's design to the state's.
+	mapping *columnMap
 }
 
 func (m *merger) rulesFor(p *pair, into *table) *rowMerge {
-	return &rowMerge{merger: m, pair: p, into: into, link: linkDesigns(p.latest().design, into.design)}
+	return &rowMerge{merger: m, pair: p, into: into, mapping: mapColumns(p.latest().design, into.design)}
 }
 
 func (m *merger) mergeRows(t *target) {
@@ -59,7 +59,7 @@ type versions struct {
 }
 
 func (r *rowMerge) versions(before, after *row) versions {
-	v := versions{before: before, after: after, old: r.carry(r.link, before), next: r.carry(r.link, after)}
+	v := versions{before: before, after: after, old: r.carry(r.mapping, before), next: r.carry(r.mapping, after)}
 	like := v.next
 	if after == nil {
 		like = v.old
@@ -114,7 +114,7 @@ func (r *rowMerge) checkDelete(v versions) []*protocol.Clash {
 	var clashes []*protocol.Clash
 	for position, c := range r.into.columns {
 		edited := !r.equal(c, v.old.cells[position], v.current.cells[position])
-		if edited && r.link.backward[position] < 0 {
+		if edited && r.mapping.backward[position] < 0 {
 			edited = !r.drawn(r.into.design, c) && !r.unset(r.into.design, c, v.current)
 		}
 		if edited && !r.force && c.Generated == "" && !r.into.bookkeeping(c) {
@@ -133,7 +133,7 @@ func (r *rowMerge) insertAgain(v versions) (*row, []*protocol.Clash) {
 	var clashes []*protocol.Clash
 	for position, c := range r.into.columns {
 		switch {
-		case r.link.backward[position] < 0 || c.Generated != "" || r.into.bookkeeping(c):
+		case r.mapping.backward[position] < 0 || c.Generated != "" || r.into.bookkeeping(c):
 		case c.OnUpdate != "":
 			merged.cells[position] = r.later(c, v.current.cells[position], v.next.cells[position])
 		case !r.equal(c, v.current.cells[position], v.next.cells[position]):
@@ -149,7 +149,7 @@ func (r *rowMerge) insertAgain(v versions) (*row, []*protocol.Clash) {
 // overwrite puts the author's row over the state's, but for the columns that the author did not have.
 func (r *rowMerge) overwrite(v versions) *row {
 	merged := v.current.clone()
-	for position, source := range r.link.backward {
+	for position, source := range r.mapping.backward {
 		if source >= 0 {
 			merged.cells[position] = v.next.cells[position]
 		}
@@ -171,7 +171,7 @@ func (r *rowMerge) checkWhole(v versions) []*protocol.Clash {
 // checkCarried finds values that the state's design has no room for, among the
 // given columns of the author's, or among all that hold a value if none are given.
 func (r *rowMerge) checkCarried(v versions, positions []int) []*protocol.Clash {
-	if r.link.same() {
+	if r.mapping.same() {
 		return nil
 	}
 	author := r.latest()
@@ -180,7 +180,7 @@ func (r *rowMerge) checkCarried(v versions, positions []int) []*protocol.Clash {
 		if c.automatic() || (positions != nil && !slices.Contains(positions, position)) || r.chosen(v.after, c.Name) {
 			continue
 		}
-		switch target := r.link.forward[position]; {
+		switch target := r.mapping.forward[position]; {
 		case target < 0 || r.into.columns[target].Generated != "":
 			if positions != nil || !r.unset(author.design, c, v.after) {
 				clashes = append(clashes, r.clash(protocol.ClashSchema, v.after, c, "column %s was removed from %s", c.Name, r.into.name))
@@ -208,7 +208,7 @@ func (r *rowMerge) update(v versions) (*row, []*protocol.Clash) {
 	clashes := r.checkCarried(v, changed)
 	merged := v.current.clone()
 	for _, source := range changed {
-		position := r.link.forward[source]
+		position := r.mapping.forward[source]
 		if position < 0 || slices.Contains(v.next.unfit, position) || r.into.columns[position].Generated != "" {
 			continue
 		}

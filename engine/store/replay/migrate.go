@@ -13,7 +13,7 @@ import (
 // so that a diff with the rows after it shows only edits.
 func (p *pair) align() *table {
 	before, after := p.before, p.after
-	l := linkDesigns(before.design, after.design)
+	l := mapColumns(before.design, after.design)
 	aligned := after.db.emptied(after)
 	// Nothing reads this table's indexes.
 	aligned.design = &design{
@@ -32,10 +32,10 @@ func (p *pair) align() *table {
 
 // fillAsAuthor completes a carried row that the author had, with the values that
 // the author's ALTER TABLE gave it where those cannot be worked out again.
-func (p *pair) fillAsAuthor(l *link, moved carried) {
+func (p *pair) fillAsAuthor(l *columnMap, moved carried) {
 	t := p.after
 	var authors *row
-	toAuthor := linkDesigns(l.to, t.design)
+	toAuthor := mapColumns(l.to, t.design)
 	if !t.keyless() {
 		authors = t.locate(toAuthor, moved.row)
 	}
@@ -65,8 +65,8 @@ func (t *table) accumulate(r *row) bool {
 
 // migrate copies the current rows into target, an empty table of the merged design.
 // Constraints are checked later, since the change's own edits may be what satisfies them.
-func (m *merger) migrate(p *pair, current, target *table, l *link) {
-	toBase := linkDesigns(current.design, p.before.design)
+func (m *merger) migrate(p *pair, current, target *table, l *columnMap) {
+	toBase := mapColumns(current.design, p.before.design)
 	dropped := slices.Contains(l.forward, -1) || len(target.generated) > 0
 	filled := slices.Contains(l.backward, -1)
 	for r := range current.rows() {
@@ -105,7 +105,7 @@ func (m *merger) migrate(p *pair, current, target *table, l *link) {
 }
 
 // inherit gives an empty table the rows of one whose rows are laid out the same way, and builds only the indexes that are new.
-func (t *table) inherit(current *table, l *link) {
+func (t *table) inherit(current *table, l *columnMap) {
 	current.flush()
 	stored := must(t.stored.UpdateRows(t.ctx, durable.IndexFromProllyMap(current.saved)))
 	var fresh []*index

@@ -33,7 +33,7 @@ func partName(kind, name string) string { return kind + " " + strings.ToLower(na
 // differingParts names the parts in which two designs differ.
 func differingParts(a, b *design) []string {
 	before, after := a.outline(), b.outline()
-	for source, position := range linkDesigns(a, b).forward {
+	for source, position := range mapColumns(a, b).forward {
 		if position < 0 {
 			before[partName("column", a.columns[source].Name)] = "removed"
 		}

@@ -123,7 +123,7 @@ func (m *merger) requireAdopted(t *target) {
 	if !slices.ContainsFunc(m.references, func(r *reference) bool { return r.involves(t.into) }) {
 		return
 	}
-	if t.before == nil || !linkDesigns(t.before.design, t.after.design).sameLayout() {
+	if t.before == nil || !mapColumns(t.before.design, t.after.design).sameLayout() {
 		m.requireAllReferences(t.into)
 		return
 	}

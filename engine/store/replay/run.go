@@ -12,28 +12,28 @@ import (
 	"github.com/doltswarm/doltswarm/engine/protocol"
 )
 
-// maxJournal bounds the edits of one change that a Run keeps ready to undo.
-const maxJournal = 8192
+// maxUndo bounds the edits of one change that a Run keeps ready to undo.
+const maxUndo = 8192
 
 // errNeedsSave stops a change that cannot be undone in memory.
 var errNeedsSave = errors.New("the change must be replayed on a saved root")
 
-// journal lists how to undo the edits of one change. A nil journal keeps nothing.
-type journal struct{ undo []func() }
+// undoLog lists how to undo the edits of one change. A nil one keeps nothing.
+type undoLog struct{ undo []func() }
 
-func (j *journal) note(undo func()) {
-	if j == nil {
+func (u *undoLog) note(undo func()) {
+	if u == nil {
 		return
 	}
-	if len(j.undo) >= maxJournal {
-		j.giveUp()
+	if len(u.undo) >= maxUndo {
+		u.giveUp()
 	}
-	j.undo = append(j.undo, undo)
+	u.undo = append(u.undo, undo)
 }
 
 // giveUp comes before any step that cannot be undone.
-func (j *journal) giveUp() {
-	if j != nil {
+func (u *undoLog) giveUp() {
+	if u != nil {
 		check(errNeedsSave)
 	}
 }
@@ -74,7 +74,7 @@ func (r *Run) Apply(source *protocol.Change) (*protocol.Clash, error) {
 		return nil, nil
 	}
 	j := r.job
-	edits := &journal{}
+	edits := &undoLog{}
 	clash, err := j.do(func() {
 		if r.state == nil {
 			if r.start == source.Base {
@@ -84,12 +84,12 @@ func (r *Run) Apply(source *protocol.Change) (*protocol.Clash, error) {
 		}
 		c := j.openChange(source)
 		r.prepare(c)
-		j.journal = edits
+		j.undoLog = edits
 		m := newMerger(r.state)
 		m.apply(c)
 		m.verify()
 	})
-	j.journal = nil
+	j.undoLog = nil
 	if clash == nil && !errors.Is(err, errNeedsSave) {
 		return nil, err
 	}

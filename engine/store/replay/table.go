@@ -111,7 +111,7 @@ func (t *table) beginEdits() {
 	if t.edits == nil {
 		unedited := t.contents
 		unedited.entries = nil
-		t.journal.note(func() { t.contents = unedited })
+		t.undoLog.note(func() { t.contents = unedited })
 		t.edits, t.address = t.saved.Mutate(), hash.Hash{}
 	}
 }
@@ -122,7 +122,7 @@ func (t *table) raiseCounter(other *table) {
 	if next > must(t.stored.GetAutoIncrementValue(t.ctx)) {
 		t.beginEdits()
 		previous := t.stored
-		t.journal.note(func() { t.stored = previous })
+		t.undoLog.note(func() { t.stored = previous })
 		t.stored = must(t.stored.SetAutoIncrementValue(t.ctx, next))
 	}
 }
@@ -135,7 +135,7 @@ func (t *table) replace(before, after *row) {
 	if after != nil {
 		value = t.valueOf(after)
 	}
-	if t.sole = nil; !t.edits.HasEdits() && t.journal == nil {
+	if t.sole = nil; !t.edits.HasEdits() && t.undoLog == nil {
 		t.sole = &entry{key, value}
 	}
 	t.set(t.edits, key, value)
@@ -167,7 +167,7 @@ func (t *table) reindex(indexes []*index, key val.Tuple, before, after *row) {
 			t.set(t.entriesOf(x), added, val.EmptyTuple)
 		}
 	}
-	if t.pending++; t.pending >= maxPendingRows && t.journal == nil {
+	if t.pending++; t.pending >= maxPendingRows && t.undoLog == nil {
 		t.flush()
 	}
 }
@@ -181,7 +181,7 @@ func (t *table) set(tree prolly.MutableMapInterface, key, value val.Tuple) {
 			check(tree.Put(t.ctx, key, value))
 		}
 	}
-	if t.journal != nil {
+	if t.undoLog != nil {
 		previous := entry{key: key}
 		if plain, ok := tree.(*prolly.MutableMap); ok {
 			check(plain.Get(t.ctx, key, func(key, value val.Tuple) error {
@@ -191,9 +191,9 @@ func (t *table) set(tree prolly.MutableMapInterface, key, value val.Tuple) {
 				return nil
 			}))
 		} else {
-			t.journal.giveUp()
+			t.undoLog.giveUp()
 		}
-		t.journal.note(func() { apply(previous.key, previous.value) })
+		t.undoLog.note(func() { apply(previous.key, previous.value) })
 	}
 	apply(key, value)
 }
@@ -279,7 +279,7 @@ func (t *table) flush() {
 	if t.edits == nil {
 		return
 	}
-	t.journal.giveUp()
+	t.undoLog.giveUp()
 	stored := t.stored
 	if len(t.entries) > 0 {
 		set := must(stored.GetIndexSet(t.ctx))

@@ -124,10 +124,10 @@ func (m *merger) choose(choice CellChoice, original, authors *database) {
 		parkDesign(choice.Table, choice.Column, "column %s was removed from %s", choice.Column, choice.Table)
 	}
 	c := into.columns[into.positions[0]]
-	current := into.locate(linkDesigns(named.design, into.design), like)
+	current := into.locate(mapColumns(named.design, into.design), like)
 	var previous *row
 	if was := original.counterpart(into.table); was != nil {
-		previous = m.carry(linkDesigns(was.design, into.design), was.locate(linkDesigns(named.design, was.design), like)).row
+		previous = m.carry(mapColumns(was.design, into.design), was.locate(mapColumns(named.design, was.design), like)).row
 	}
 	if choice.Keep && previous == nil {
 		m.write(into.table, current, nil)
@@ -184,7 +184,7 @@ func (m *merger) copyTouched(scope *change, overruled *overruling) {
 		if into == nil || source == nil || p.after == nil {
 			continue
 		}
-		toInto, toSource, across := linkDesigns(p.after.design, into.design), linkDesigns(p.after.design, source.design), linkDesigns(source.design, into.design)
+		toInto, toSource, across := mapColumns(p.after.design, into.design), mapColumns(p.after.design, source.design), mapColumns(source.design, into.design)
 		for before, after := range p.rows() {
 			current := into.locate(toInto, either(after, before))
 			found := source.locate(toSource, either(after, before))

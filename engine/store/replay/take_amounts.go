@@ -19,7 +19,7 @@ func (m *merger) amount(o *overruling, p *pair, r *row, c *column) ([]byte, bool
 	}
 	cellIn := func(db *database) []byte {
 		if t := p.in(db); t != nil {
-			if l := linkDesigns(p.after.design, t.design); l.forward[c.position] >= 0 && !l.retyped[l.forward[c.position]] {
+			if l := mapColumns(p.after.design, t.design); l.forward[c.position] >= 0 && !l.retyped[l.forward[c.position]] {
 				if found := t.locate(l, r); found != nil {
 					return found.cells[l.forward[c.position]]
 				}

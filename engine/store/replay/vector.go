@@ -13,7 +13,7 @@ import (
 // checkVector parks a row that a vector index cannot hold. Dolt would report it
 // as an error, which could not be told from one of the disk.
 func (t *table) checkVector(x *index, r *row) {
-	t.journal.giveUp() // Edits to a vector index cannot be undone.
+	t.undoLog.giveUp() // Edits to a vector index cannot be undone.
 	c := t.columns[x.fields[0]]
 	length := func(cell []byte) int {
 		if cell == nil {

@@ -56,7 +56,7 @@ func Verify(ctx context.Context, roots Roots, base, root protocol.Hash, known *B
 func (t *table) verifyRows(old *table) *protocol.Clash {
 	var unique []*index
 	if old != nil && old.id != t.id {
-		l := linkDesigns(old.design, t.design)
+		l := mapColumns(old.design, t.design)
 		unique = slices.DeleteFunc(slices.Clone(t.indexes), func(x *index) bool { return !x.IsUnique() || l.keptIndex(x) != nil })
 		if len(unique) > 0 || !l.sameLayout() || l.tightens() {
 			old = nil
@@ -135,7 +135,7 @@ func (e end) continues(old end) bool {
 	if e.table == nil || old.table == nil {
 		return false
 	}
-	l := linkDesigns(old.design, e.design)
+	l := mapColumns(old.design, e.design)
 	return l.sameLayout() && slices.Equal(l.follow(old.positions), e.positions)
 }
 

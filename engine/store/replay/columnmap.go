@@ -6,8 +6,8 @@ import (
 	"github.com/dolthub/dolt/go/libraries/doltcore/schema"
 )
 
-// link says which columns of two designs are the same column.
-type link struct {
+// columnMap says which columns of two designs are the same column.
+type columnMap struct {
 	from, to *design
 	// forward and backward map positions each way, with -1 for a column that the other design lacks.
 	forward, backward []int
@@ -15,11 +15,11 @@ type link struct {
 	retyped []bool
 }
 
-// linkDesigns matches columns by tag, which a rename keeps. Two devices that add
+// mapColumns matches columns by tag, which a rename keeps. Two devices that add
 // the same column may tag it differently, so the rest match by name, unless a new
 // type or place shows that the column was dropped and another added.
-func linkDesigns(from, to *design) *link {
-	l := &link{from: from, to: to, retyped: make([]bool, len(to.columns))}
+func mapColumns(from, to *design) *columnMap {
+	l := &columnMap{from: from, to: to, retyped: make([]bool, len(to.columns))}
 	if from.id == to.id {
 		l.forward = mapSlice(from.columns, func(c *column) int { return c.position })
 		l.backward = l.forward
@@ -49,18 +49,18 @@ func linkDesigns(from, to *design) *link {
 	return l
 }
 
-func (l *link) same() bool { return l.from.id == l.to.id }
+func (l *columnMap) same() bool { return l.from.id == l.to.id }
 
 // follow maps a list of from's columns to to's.
-func (l *link) follow(positions []int) []int {
+func (l *columnMap) follow(positions []int) []int {
 	return mapSlice(positions, func(position int) int { return l.forward[position] })
 }
 
 // sameKey reports whether the primary keys are made of the same columns.
-func (l *link) sameKey() bool { return slices.Equal(l.follow(l.from.key), l.to.key) }
+func (l *columnMap) sameKey() bool { return slices.Equal(l.follow(l.from.key), l.to.key) }
 
 // rearranged reports whether any column that both designs have was moved or renamed.
-func (l *link) rearranged() bool {
+func (l *columnMap) rearranged() bool {
 	last := -1
 	for source, position := range l.forward {
 		if position < 0 {
@@ -75,13 +75,13 @@ func (l *link) rearranged() bool {
 }
 
 // recomputes reports whether a column of to has a new type or formula, so that its values may have changed.
-func (l *link) recomputes(c *column) bool {
+func (l *columnMap) recomputes(c *column) bool {
 	source := l.backward[c.position]
 	return source >= 0 && (l.retyped[c.position] || l.from.columns[source].Generated != c.Generated)
 }
 
 // keptIndex returns the index of from that holds the same entries as one of to, or nil.
-func (l *link) keptIndex(x *index) *index {
+func (l *columnMap) keptIndex(x *index) *index {
 	if slices.ContainsFunc(x.fields, func(position int) bool {
 		return l.recomputes(l.to.columns[position]) || l.to.columns[position].Generated != ""
 	}) {
@@ -96,7 +96,7 @@ func (l *link) keptIndex(x *index) *index {
 }
 
 // tightens reports whether to has a check or a required column that rows of from were not tested for.
-func (l *link) tightens() bool {
+func (l *columnMap) tightens() bool {
 	return slices.ContainsFunc(l.to.columns, func(c *column) bool {
 		source := l.backward[c.position]
 		return l.recomputes(c) || c.Generated != "" || (c.required && (source < 0 || !l.from.columns[source].required))
@@ -106,7 +106,7 @@ func (l *link) tightens() bool {
 }
 
 // sameLayout reports whether a stored row means the same under both designs.
-func (l *link) sameLayout() bool {
+func (l *columnMap) sameLayout() bool {
 	if l.same() {
 		return true
 	}
@@ -130,7 +130,7 @@ type carried struct {
 }
 
 // carry moves a row across a link, and gives new columns their defaults.
-func (j *job) carry(l *link, r *row) carried {
+func (j *job) carry(l *columnMap, r *row) carried {
 	if r == nil || l.same() {
 		return carried{row: r}
 	}
@@ -193,7 +193,7 @@ func (j *job) unset(d *design, c *column, r *row) bool {
 func (c *column) automatic() bool { return c.Generated != "" || c.OnUpdate != "" }
 
 // locate returns t's row that has the same key as a row of another design, or nil.
-func (t *table) locate(l *link, r *row) *row {
+func (t *table) locate(l *columnMap, r *row) *row {
 	if !l.sameKey() {
 		return nil
 	}
@@ -201,7 +201,7 @@ func (t *table) locate(l *link, r *row) *row {
 }
 
 // sameCell reports whether a row of l.from and a row of l.to hold the same value in one of l.from's columns.
-func (j *job) sameCell(l *link, position int, from, to *row) bool {
+func (j *job) sameCell(l *columnMap, position int, from, to *row) bool {
 	target, cell := l.forward[position], from.cells[position]
 	if l.retyped[target] {
 		var fits bool
