@@ -26,7 +26,7 @@ func TestScansEqualSQL(t *testing.T) {
 	})
 	everyRow := []grid.Filter{{Column: "a", Op: "filled"}}
 	for _, search := range []string{
-		"bolt", "É", "i", "12", "-9", "-0.50", "12.30", "0.1", "5678.5", "551615", "02-29", "03-04 00:00", ".250", "9:30:00", "1987", "red", "x,y", `"key": [1, "t`, "acme t", "K3", "nowhere",
+		"bolt", "É", "i", "12", "-9", "-0.50", "12.30", "0.1", "5678.5", "551615", "02-29", "03-04 00:00", ".250", "9:30:00", "-01:00", "1987", "red", "x,y", `"key": [1, "t`, "acme t", "K3", "nowhere",
 	} {
 		plain := page(t, db, grid.RowQuery{Table: "t", Limit: 300, Search: search, Filters: everyRow})
 		require.Equal(t, plain, page(t, db, grid.RowQuery{Table: "t", Limit: 300, Search: search}), search)

@@ -18,12 +18,14 @@ type Choice struct {
 	Label string `json:"label"`
 }
 
+var unspaced = strings.NewReplacer("_", "", " ", "")
+
 // label is an expression for what people would call a row of the linked table.
 func (l *link) label() string {
 	texts := slices.DeleteFunc(slices.Clone(l.table.Columns), func(c *Column) bool { return c.Kind != cells.Text })
 	named := func(matches func(name, word string) bool, word string) string {
 		for _, column := range texts {
-			if matches(strings.NewReplacer("_", "", " ", "").Replace(strings.ToLower(column.Name)), word) {
+			if matches(unspaced.Replace(strings.ToLower(column.Name)), word) {
 				return quote(column.Name)
 			}
 		}

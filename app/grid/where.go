@@ -50,8 +50,6 @@ func (c *Column) text() string {
 			digits++ // for the point
 		}
 		return fmt.Sprintf("LEFT(DATE_FORMAT(%s, '%%Y-%%m-%%d %%H:%%i:%%s.%%f'), %d)", quote(c.Name), len(time.DateTime)+digits)
-	case cells.Time: // which Dolt cannot cast to text
-		return "TIME_FORMAT(" + quote(c.Name) + ", '%H:%i:%s')"
 	case cells.Binary:
 		return "CONCAT('0x', HEX(" + quote(c.Name) + "))"
 	case cells.Text:
