@@ -67,7 +67,7 @@ type learnedColumns struct {
 	columns sql.Schema
 }
 
-// readDirect answers a query by key that has run before. Otherwise it returns no
+// readDirect answers a query by keys that has run before. Otherwise it returns no
 // result, and the design under which to note the query's columns, if any.
 func (s *session) readDirect(ctx *sql.Context, st *statement, args []ast.Expr) (*result, *designs.Design, error) {
 	query, ok := st.tree.(*ast.Select)
@@ -90,10 +90,7 @@ func (s *session) readDirect(ctx *sql.Context, st *statement, args []ast.Expr) (
 		return nil, nil, err
 	}
 	s.tx.derived = true
-	info := s.client.GetLastQueryInfo()
-	info.RowCount.Store(-1)
-	info.FoundRows.Store(int64(len(rows)))
-	return &result{schema: st.learned.columns, iter: sql.RowsToRowIter(rows...), ctx: ctx, session: s}, nil, nil
+	return &result{schema: st.learned.columns, iter: rows, ctx: ctx, session: s}, nil, nil
 }
 
 // writeDirect runs a write in the open transaction, or returns no result and no error.

@@ -135,6 +135,12 @@ func (w *workload) statement() string {
 		return "UPDATE " + pick(w.Rand, table, table, "shop."+table, strings.ToUpper(table)) + " SET " + w.assignments(table) + w.where(table)
 	case draw < 68:
 		return "DELETE FROM " + table + w.where(table)
+	case draw < 76:
+		bounds := pick(w.Rand, "id >= # AND id < #", "id <= # AND id > #", "id BETWEEN # AND #", "id > #", "id < # AND id < #", "id NOT BETWEEN # AND #")
+		for strings.Contains(bounds, "#") {
+			bounds = strings.Replace(bounds, "#", w.value(table, "id"), 1)
+		}
+		return "SELECT " + pick(w.Rand, "*", "n, id") + " FROM " + table + " WHERE " + bounds
 	case draw < 90:
 		return "SELECT " + pick(w.Rand, "*", "*", "*", "body, N AS m, id", "n + 1") + " FROM " + table + w.where(table)
 	case draw < 98:
@@ -233,6 +239,18 @@ func TestADirectWriteRunsOnTheLatestData(t *testing.T) {
 		a.sees("SELECT * FROM t", want)
 		if strings.Contains(meanwhile, "FOREIGN") {
 			a.sees("SELECT * FROM c", "2")
+		}
+	}
+}
+
+func TestDirectRangesSpanTheTree(t *testing.T) {
+	a := newHost(t).connect()
+	a.do("CREATE TABLE t (s VARCHAR(200), id INT PRIMARY KEY)")
+	a.do("INSERT INTO t WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 300) SELECT REPEAT('x', 200), 2 * n FROM r")
+	for low := -1; low < 604; low++ {
+		for _, bounds := range []string{"id > ? AND id <= ?", "id >= ? AND id < ?"} {
+			spelled := fmt.Sprintf(strings.ReplaceAll(bounds, "?", "%d"), low, low+40)
+			a.sees("SELECT id FROM t WHERE "+bounds, a.get("SELECT id FROM t WHERE "+spelled), low, low+40)
 		}
 	}
 }

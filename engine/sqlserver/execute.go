@@ -112,7 +112,18 @@ func (s *session) execute(ctx *sql.Context, node sql.Node, stream bool) (*result
 	if stream && res.hasRows() {
 		return res, nil
 	}
+	if s.defining {
+		return res, onShortStack(res.drain)
+	}
 	return res, res.drain()
+}
+
+// onShortStack runs work on a goroutine of its own. For each row of a table that it rewrites,
+// Dolt makes and drops an error with a stack trace, which under a deep stack is most of its time.
+func onShortStack(work func() error) error {
+	done := make(chan error)
+	go func() { done <- work() }()
+	return <-done
 }
 
 func (s *session) inRoutine() bool { return s.call != "" || s.writeContext != nil }

@@ -1,7 +1,7 @@
 // Package direct runs the commonest statements without Dolt's session or the
-// optimizer: INSERT ... VALUES, and UPDATE, DELETE and SELECT of the row with a
-// given primary key. The SQL engine still binds each write and computes its rows,
-// over a table that does little but hand it the one row and take its edits.
+// optimizer: INSERT ... VALUES, UPDATE and DELETE of the row with a given primary
+// key, and SELECT by a key or a range of keys. The SQL engine still binds each write and
+// computes its rows, over a table that does little but hand it the one row and take its edits.
 //
 // Whatever it is not sure of it declines, before anything has happened.
 package direct

@@ -8,16 +8,23 @@ import (
 	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/sqlutil"
 	"github.com/dolthub/dolt/go/libraries/doltcore/sqle/writer"
 	"github.com/dolthub/dolt/go/libraries/doltcore/table/editor"
+	"github.com/dolthub/dolt/go/store/val"
 	"github.com/dolthub/go-mysql-server/sql"
 
+	"github.com/doltswarm/doltswarm/engine/sqlserver/designs"
 	"github.com/doltswarm/doltswarm/engine/store/patch"
 )
 
-// target is the table that a direct write changes.
+// target is the table that a direct write changes. The SQL engine sees in it at most the row with a given key.
 type target struct {
-	oneRow
 	planner *Planner
+	table   designs.Table
 	root    doltdb.RootValue
+	// wanted has the key's values in their columns.
+	wanted sql.Row
+	// rows and key are set once the row has been read.
+	rows storedRows
+	key  val.Tuple
 	// cellsOnly is set for an UPDATE that leaves every index as it is.
 	cellsOnly bool
 	writer    dsess.TableWriter
@@ -31,6 +38,31 @@ var _ interface {
 	sql.AutoIncrementTable
 	sql.CheckTable
 } = (*target)(nil)
+
+func (t *target) Name() string               { return t.table.Name }
+func (t *target) String() string             { return t.table.Name }
+func (t *target) Schema() sql.Schema         { return t.table.Columns }
+func (t *target) Collation() sql.CollationID { return sql.CollationID(t.table.Schema.GetCollation()) }
+
+type onlyPartition struct{}
+
+func (onlyPartition) Key() []byte { return nil }
+
+func (t *target) Partitions(*sql.Context) (sql.PartitionIter, error) {
+	return sql.PartitionsToPartitionIter(onlyPartition{}), nil
+}
+
+func (t *target) PartitionRows(ctx *sql.Context, _ sql.Partition) (_ sql.RowIter, err error) {
+	if t.rows, err = openRows(ctx, t.table); err != nil {
+		return nil, err
+	}
+	key, value, err := t.rows.find(ctx, t.wanted)
+	if t.key = key; key == nil {
+		return sql.RowsToRowIter(), err
+	}
+	row, err := t.rows.unpacker(allPositions(t.table.Design), false).unpack(ctx, key, value)
+	return sql.RowsToRowIter(row), err
+}
 
 func (t *target) GetChecks(*sql.Context) (checks []sql.CheckDefinition, _ error) {
 	for _, check := range t.table.Schema.Checks().AllChecks() {
@@ -88,11 +120,11 @@ func (cellWriter) StatementComplete(*sql.Context) error     { return nil }
 func (cellWriter) Close(*sql.Context) error                 { return nil }
 
 func (w cellWriter) Update(ctx *sql.Context, _, row sql.Row) error {
-	value, err := w.pack(ctx, w.table.Schema.GetNonPKCols(), w.table.Value, row)
+	value, err := w.rows.packValue(ctx, row)
 	if err != nil {
 		return err
 	}
-	rows, err := patch.Replace(ctx, w.rows, w.key, value)
+	rows, err := patch.Replace(ctx, w.rows.Map, w.key, value)
 	if err != nil {
 		return err
 	}

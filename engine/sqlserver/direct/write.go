@@ -40,7 +40,7 @@ func (p *Planner) Plan(ctx *sql.Context, table designs.Table, keys designs.Forei
 	if !plainTable(table.Design, keys) {
 		return nil
 	}
-	w := &Write{Rows: 1, target: &target{oneRow: oneRow{table: table}, planner: p}}
+	w := &Write{Rows: 1, target: &target{table: table, planner: p}}
 	if tree = w.narrow(ctx, keys, tree, args); tree == nil {
 		return nil
 	}
