@@ -78,7 +78,10 @@ linters:
             - { pkg: io/ioutil, desc: no disk }
             - { pkg: net, desc: no network }
             - { pkg: os, desc: no disk }
+            - { pkg: path/filepath, desc: no disk }
             - { pkg: syscall, desc: no disk or network }
+            - { pkg: golang.org/x/sys, desc: no disk or network }
+            - { pkg: github.com/mattn/go-sqlite3, desc: no disk }
             - { pkg: github.com/dolthub, desc: no Dolt }
             - { pkg: github.com/libp2p, desc: no network }
         transport:
