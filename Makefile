@@ -121,8 +121,9 @@ fuzz: | tools ## Run each fuzz test (FUZZTIME=5m)
 seeds: | tools ## Simulate the protocol under faults (SEEDS=1000)
 	$(GO_TEST) -timeout 0 ./engine/core/sim -run TestSeeds -v -seeds $(SEEDS) $(ARGS)
 
-soak: ddolt ## Run the soak test (SOAK=30m)
+soak: ddolt ## Run the soak test (SOAK=30m), then kill a member 200 times
 	$(GO_TEST) -timeout 0 ./engine/integration -run '^TestSoak$$' -v -soak $(SOAK) $(ARGS)
+	$(GO_TEST) -timeout 0 ./engine/integration -run '^TestKillAtRandomMoments$$' -v -kills 200 $(ARGS)
 
 race: ddolt ## Go tests under the race detector; the first run rebuilds Dolt
 	$(GO_TEST) -race -timeout 60m ./app/... ./engine/... ./internal/... $(ARGS)

@@ -29,6 +29,13 @@ func (b *Backend) Export(id, db, path string, options transfer.ExportOptions) (t
 	}))
 }
 
+// ExportResult writes a result of the console's latest run to a file.
+func (b *Backend) ExportResult(id, db, path string, result int) (transfer.Report, error) {
+	return present(ask(b, id, db, func(j job, d *app.Database) (*transfer.Report, error) {
+		return d.ExportResult(j, result, path, j.stage("Exporting"))
+	}))
+}
+
 // present unwraps a result that is nil only with an error, so that its type says that it is never null.
 func present[T any](result *T, err error) (value T, _ error) {
 	if err != nil {

@@ -73,7 +73,10 @@ func (p *page) attach() bool {
 	return false
 }
 
-// all lists the elements of a kind in reading order, each with its name, or else its text.
+// mostElements keeps the questions that are open at once below the bus's limit of 128, past which they fail.
+const mostElements = int32(100)
+
+// all lists the first elements of a kind in reading order, each with its name, or else its text.
 func (p *page) all(kind role) (elements []element, labels []string) {
 	const matchAll, matchAny, readingOrder = 1, 2, uint32(1)
 	kinds := []role{kind}
@@ -96,7 +99,7 @@ func (p *page) all(kind role) (elements []element, labels []string) {
 		Invert         bool
 	}{States: []int32{0, 0}, StatesMatch: matchAll, AttributeMatch: matchAll, Roles: roles, RolesMatch: matchAny, InterfaceMatch: matchAll}
 	ask := func() bool {
-		return p.root.Owner != "" && p.call(p.root, &elements, atspi+"Collection.GetMatches", rule, readingOrder, int32(0), true)
+		return p.root.Owner != "" && p.call(p.root, &elements, atspi+"Collection.GetMatches", rule, readingOrder, mostElements, true)
 	}
 	if !ask() && p.attach() {
 		ask()
@@ -122,10 +125,14 @@ func (p *page) labels(kind role) []string {
 	return labels
 }
 
+func indexOf(labels []string, pattern string) int {
+	return slices.IndexFunc(labels, regexp.MustCompile(`(?s)^\s*(`+pattern+`)\s*$`).MatchString)
+}
+
 // find gives the first element whose whole label matches.
 func (p *page) find(kind role, pattern string) (element, bool) {
 	elements, labels := p.all(kind)
-	if i := slices.IndexFunc(labels, regexp.MustCompile(`(?s)^\s*(`+pattern+`)\s*$`).MatchString); i >= 0 {
+	if i := indexOf(labels, pattern); i >= 0 {
 		return elements[i], true
 	}
 	return element{}, false
@@ -134,10 +141,8 @@ func (p *page) find(kind role, pattern string) (element, bool) {
 // shows is a condition that there is an element for each pattern.
 func (p *page) shows(kind role, patterns ...string) func() bool {
 	return func() bool {
-		return !slices.ContainsFunc(patterns, func(pattern string) bool {
-			_, found := p.find(kind, pattern)
-			return !found
-		})
+		labels := p.labels(kind)
+		return !slices.ContainsFunc(patterns, func(pattern string) bool { return indexOf(labels, pattern) < 0 })
 	}
 }
 

@@ -39,7 +39,7 @@ test('completes, runs, pages, charts, exports and cancels SQL', async ({ start }
   await expect(desk.button('Commit')).toBeHidden()
 
   await run(
-    'SELECT s.name, COUNT(*) AS items\nFROM items i JOIN suppliers s ON s.id = i.supplier_id\nGROUP BY s.name ORDER BY s.name',
+    'SET @least = 1;\nSELECT s.name, COUNT(*) AS items\nFROM items i JOIN suppliers s ON s.id = i.supplier_id\nWHERE i.id >= @least GROUP BY s.name ORDER BY s.name',
   )
   await expect(desk.cell(1, '0')).toHaveText('Alder Fixings')
   await desk.checkAccessibility('sql')

@@ -91,6 +91,8 @@ export interface Backend {
   Import(job: JobID, db: string, path: string, options: ImportOptions): Promise<TransferReport>;
   /** The format follows the extension: csv, tsv, xlsx, sql or sqlite. */
   Export(job: JobID, db: string, path: string, options: ExportOptions): Promise<TransferReport>;
+  /** Exports a result of the console's latest run, as it is shown. */
+  ExportResult(job: JobID, db: string, path: string, result: number): Promise<TransferReport>;
 
   // History. A row's history is Events with table and row set.
   Events(db: string, query: EventQuery): Promise<EventPage>;

@@ -50,11 +50,7 @@ export function Results({ db, run, results }: { db: string; run: string; results
                 { value: 'chart', label: 'Chart' },
               ]}
             />
-            <Button
-              variant="default"
-              leftSection={<Download />}
-              onClick={() => exportData(db, { query: result.statement })}
-            >
+            <Button variant="default" leftSection={<Download />} onClick={() => exportData(db, { result: index })}>
               Export…
             </Button>
           </>

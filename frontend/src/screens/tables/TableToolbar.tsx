@@ -86,7 +86,7 @@ export function TableToolbar({ table: { name, view }, editable, saving, search, 
           <Menu.Item leftSection={<Upload />} disabled={!editable} onClick={() => importFile(open, name)}>
             Import into this table…
           </Menu.Item>
-          <Menu.Item leftSection={<Download />} onClick={() => exportData(db, { tables: [name] })}>
+          <Menu.Item leftSection={<Download />} onClick={() => exportData(db, { table: name })}>
             Export this table…
           </Menu.Item>
           <Menu.Divider />

@@ -2,7 +2,7 @@ import { NativeSelect, Radio, Stack } from '@mantine/core'
 import { useState } from 'react'
 import { backend } from '../../api/backend'
 import { useSchema } from '../../api/queries'
-import type { ExportOptions, JobID } from '../../api/types'
+import type { JobID } from '../../api/types'
 import { DialogForm } from '../../ui/dialogs'
 import { count } from '../../ui/words'
 import { tellReport } from './tellReport'
@@ -14,22 +14,31 @@ const FORMATS = [
   { value: 'sql', label: 'MySQL script', description: 'With the full design of each table.' },
 ]
 
-export function ExportDialog({ db, what, close }: { db: string; what: ExportOptions; close: () => void }) {
+/** A result of the SQL screen, or else the table that is offered first. */
+export interface Exported {
+  result?: number
+  table?: string
+}
+
+export function ExportDialog({ db, what, close }: { db: string; what: Exported; close: () => void }) {
   const names = useSchema(db).data?.map(({ name }) => name) ?? []
-  const [table, setTable] = useState(what.tables?.[0] ?? '')
+  const [table, setTable] = useState(what.table ?? '')
   const [format, setFormat] = useState('xlsx')
-  const several = !what.query && !table && names.length > 1
+  const { result } = what
+  const several = result === undefined && !table && names.length > 1
 
   async function save(job: JobID) {
-    const path = await backend.ChooseSaveFile(`${what.query ? 'result' : table || db}.${format}`)
+    const path = await backend.ChooseSaveFile(`${result === undefined ? table || db : 'result'}.${format}`)
     if (!path) throw new Error('cancelled')
-    const report = await backend.Export(job, db, path, { query: what.query, tables: table ? [table] : undefined })
+    const report = await (result === undefined
+      ? backend.Export(job, db, path, { tables: table ? [table] : undefined })
+      : backend.ExportResult(job, db, path, result))
     tellReport(`Exported ${count(report.rows, 'row')} to ${path}`, report)
   }
 
   return (
     <DialogForm action="Export…" doing="Exporting" disabled={several && format === 'csv'} onSubmit={save} close={close}>
-      {!what.query && (
+      {result === undefined && (
         <NativeSelect
           label="What"
           data={[{ value: '', label: 'All tables' }, ...names]}

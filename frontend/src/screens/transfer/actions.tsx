@@ -1,10 +1,9 @@
 import { lazy } from 'react'
 import { backend } from '../../api/backend'
-import type { ExportOptions } from '../../api/types'
 import { openDialog } from '../../ui/dialogs'
 import { report } from '../../ui/errors'
 import type { OpenDatabase } from '../../ui/navigation'
-import { ExportDialog } from './ExportDialog'
+import { ExportDialog, type Exported } from './ExportDialog'
 import type { Destination } from './ImportDialog'
 
 const ImportDialog = lazy(() => import('./ImportDialog'))
@@ -24,6 +23,8 @@ export function importFile({ db, go }: OpenDatabase, table?: string) {
   chooseAndImport({ db, table, onImported: (first) => go({ screen: 'tables', table: first, asOf: undefined }) })
 }
 
-export function exportData(db: string, what: ExportOptions = {}) {
-  openDialog(what.query ? 'Export the result' : 'Export', (close) => <ExportDialog {...{ db, what, close }} />)
+export function exportData(db: string, what: Exported = {}) {
+  openDialog(what.result === undefined ? 'Export' : 'Export the result', (close) => (
+    <ExportDialog {...{ db, what, close }} />
+  ))
 }
