@@ -87,8 +87,11 @@ func (c *wireConn) session() (*session, error) {
 func (c *wireConn) run(parent context.Context, st *statement, args []ast.Expr, send func(*result) error) error {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
-	if _, readsSocket := st.tree.(*ast.Load); !readsSocket {
-		if socket, ok := c.conn.Conn.(*watchedSocket); ok {
+	if socket, ok := c.conn.Conn.(*watchedSocket); ok {
+		if err := socket.flush(); err != nil { // a client may not have waited for the last answer
+			return err
+		}
+		if _, readsSocket := st.tree.(*ast.Load); !readsSocket {
 			defer socket.watch(cancel)()
 		}
 	}

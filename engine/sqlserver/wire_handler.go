@@ -148,6 +148,9 @@ func (c *wireConn) parseOne(text string) (*statement, error) {
 
 func (h handler) ComPrepare(ctx context.Context, conn *mysql.Conn, text string, prepare *mysql.PrepareData) ([]*query.Field, error) {
 	c := wireConnOf(conn)
+	if socket, ok := conn.Conn.(*watchedSocket); ok {
+		socket.gather()
+	}
 	st, err := c.parseOne(text)
 	if err != nil {
 		return nil, wireError(err)

@@ -28,9 +28,31 @@ type watchedSocket struct {
 	early []byte
 	// ending, if set, is the payload to send in place of the next packet's.
 	ending []byte
+	// gathered is set while the packets of an answer wait to go out together.
+	gathered []byte
+}
+
+// gather holds back what is written until flush or the next read. The library
+// would make a system call for each column and parameter of a prepared statement.
+func (s *watchedSocket) gather() {
+	if s.gathered == nil {
+		s.gathered = make([]byte, 0, 1024)
+	}
+}
+
+func (s *watchedSocket) flush() (err error) {
+	if s.gathered != nil {
+		_, err = s.Conn.Write(s.gathered)
+		s.gathered = nil
+	}
+	return err
 }
 
 func (s *watchedSocket) Write(packet []byte) (int, error) {
+	if s.gathered != nil {
+		s.gathered = append(s.gathered, packet...)
+		return len(packet), nil
+	}
 	if s.ending == nil {
 		return s.Conn.Write(packet)
 	}
@@ -44,6 +66,9 @@ func (s *watchedSocket) Write(packet []byte) (int, error) {
 }
 
 func (s *watchedSocket) Read(buffer []byte) (int, error) {
+	if err := s.flush(); err != nil {
+		return 0, err
+	}
 	if len(s.early) == 0 {
 		return s.Conn.Read(buffer)
 	}

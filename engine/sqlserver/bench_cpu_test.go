@@ -3,6 +3,7 @@
 package sqlserver
 
 import (
+	"database/sql"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -130,4 +131,27 @@ func BenchmarkLarge(b *testing.B) {
 	} {
 		b.Run(work.name, func(b *testing.B) { loop(b, work.run) })
 	}
+}
+
+func BenchmarkPort(b *testing.B) {
+	h, _ := itemsHost(b)
+	listener, err := Listen("127.0.0.1:0", "me", "secret")
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, listener.Close()) })
+	listener.Add("shop", h.engine)
+	db, err := sql.Open("mysql", fmt.Sprintf("me:secret@tcp(%s)/shop", listener.Addr()))
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, db.Close()) })
+	a := user{b, db}
+	b.Run("read", func(b *testing.B) {
+		loop(b, func(i int) { a.scan("SELECT id, name, qty, note FROM items WHERE id = ?", anyRow(i)) })
+	})
+	b.Run("read-1000", func(b *testing.B) {
+		loop(b, func(i int) {
+			a.scan("SELECT id, name, qty, note FROM items WHERE id >= ? AND id < ?", anyRow(i), anyRow(i)+1000)
+		})
+	})
+	b.Run("update", func(b *testing.B) {
+		loop(b, func(i int) { a.do("UPDATE items SET qty = ? WHERE id = ?", i+1, anyRow(i)) })
+	})
 }
