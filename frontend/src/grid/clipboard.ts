@@ -1,7 +1,7 @@
 import Papa from 'papaparse'
 
 /** The most cells that one copy, paste or clear may cover. Files are for more. */
-export const MAX_RANGE_CELLS = 100_000
+const MAX_RANGE_CELLS = 100_000
 
 // A spreadsheet runs a pasted cell that starts like a formula. A leading apostrophe stops that.
 const FORMULA = /^'*[=+\-@\t\r]/

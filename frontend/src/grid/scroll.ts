@@ -2,7 +2,7 @@
 export const MAX_HEIGHT = 8_000_000
 
 /** How a list of any length maps onto a scrollbar. */
-export interface Track {
+interface Track {
   /** The height of the element that holds the rows. */
   height: number
   /** The furthest that the list can scroll, in its own pixels. */

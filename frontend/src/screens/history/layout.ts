@@ -1,7 +1,7 @@
 import type { EventID, EventInfo } from '../../api/types'
 
 /** A place in the graph. Rows count from the newest event, and a join sits between two of them. */
-export interface Point {
+interface Point {
   lane: number
   row: number
 }
