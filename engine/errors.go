@@ -5,12 +5,13 @@ import (
 
 	"github.com/doltswarm/doltswarm/engine/eventlog"
 	"github.com/doltswarm/doltswarm/engine/sqlserver"
+	"github.com/doltswarm/doltswarm/engine/store"
 )
 
 // Errors to test for with errors.Is. The error that is returned adds the details.
 var (
 	// ErrClosed marks a call on a node after Close.
-	ErrClosed = errors.New("the database is closed")
+	ErrClosed = store.ErrClosed
 	// ErrLocked marks a folder that another node has open.
 	ErrLocked = errors.New("the folder is already open in another program: close that one first")
 	// ErrNewerFormat marks a folder that a later release wrote.

@@ -22,11 +22,20 @@ type Ledger struct {
 	// ParkedCount is the number of events that wait for review.
 	ParkedCount int
 	held        *btree.BTreeG[Held]
+	// edits leads back through every change to held, so that a cache can catch up.
+	edits *edit
 
 	// cloning is needed because cloning a tree writes to it, and a rehearsal shares ledgers.
 	cloning   sync.Mutex
 	grouping  sync.Once
 	conflicts [][]Held
+}
+
+// edit names a record that was set. The first edit of every ledger names none.
+type edit struct {
+	id       protocol.EventCID
+	previous *edit
+	count    int
 }
 
 // Held is an event that was parked.
@@ -49,7 +58,7 @@ func (h Held) Parked() bool { return h.Entry != nil && h.SettledBy == nil }
 func (h Held) Unapplied() bool { return h.Entry != nil && !h.Taken }
 
 func emptyLedger() *Ledger {
-	return &Ledger{held: btree.NewG(8, func(a, b Held) bool { return a.id.Compare(b.id) < 0 })}
+	return &Ledger{edits: &edit{}, held: btree.NewG(8, func(a, b Held) bool { return a.id.Compare(b.id) < 0 })}
 }
 
 // Held returns an event's record, which is zero if it was never parked.
@@ -104,14 +113,14 @@ func (l *Ledger) after(entry *Entry, outcome protocol.Outcome) *Ledger {
 		return l
 	}
 	l.cloning.Lock()
-	next := &Ledger{Members: l.Members, ParkedCount: l.ParkedCount, held: l.held.Clone()}
+	next := &Ledger{Members: l.Members, ParkedCount: l.ParkedCount, held: l.held.Clone(), edits: l.edits}
 	l.cloning.Unlock()
 	if outcome.Verdict == protocol.Parked {
 		held := Held{id: entry.ID, Entry: entry, Behind: outcome.Behind}
 		if outcome.Clash != nil {
 			held.Clash = *outcome.Clash
 		}
-		next.held.ReplaceOrInsert(held)
+		next.set(held)
 		next.ParkedCount++
 		return next
 	}
@@ -121,9 +130,26 @@ func (l *Ledger) after(entry *Entry, outcome protocol.Outcome) *Ledger {
 	for _, target := range entry.Resolves {
 		if held := next.Held(target.Event); held.Parked() {
 			held.SettledBy, held.Taken = entry, target.Taken
-			next.held.ReplaceOrInsert(held)
+			next.set(held)
 			next.ParkedCount--
 		}
 	}
 	return next
+}
+
+func (l *Ledger) set(held Held) {
+	l.held.ReplaceOrInsert(held)
+	l.edits = &edit{id: held.id, previous: l.edits, count: l.edits.count + 1}
+}
+
+// editedSince lists the records that were set after an earlier ledger. It reports false if this one did not come from that.
+func (l *Ledger) editedSince(earlier *Ledger) (ids []protocol.EventCID, follows bool) {
+	if earlier == nil {
+		return nil, false
+	}
+	at := l.edits
+	for ; at.count > earlier.edits.count; at = at.previous {
+		ids = append(ids, at.id)
+	}
+	return ids, at == earlier.edits
 }

@@ -47,7 +47,8 @@ type MerkleClock struct {
 	recent     *simplelru.LRU[protocol.EventCID, *Entry]
 	admissions map[protocol.DeviceID][]Dot
 	marks      marks
-	markCount  int
+	// marked lists the ancestor of each mark, in order of arrival.
+	marked []protocol.EventCID
 	// counts and headsDigest are kept, because each heartbeat of each peer is compared with them.
 	counts      map[protocol.DeviceTag]uint64
 	headsDigest protocol.Digest
@@ -145,7 +146,7 @@ func (c *MerkleClock) index(entry *Entry) {
 		c.admissions[entry.Member.Device] = append(c.admissions[entry.Member.Device], entry.Dot)
 	}
 	c.marks.add(entry)
-	c.markCount += len(entry.Unapplied) + len(entry.Reapplied)
+	c.marked = append(append(c.marked, entry.Unapplied...), entry.Reapplied...)
 }
 
 // GetEvent returns an event, or nil if it is not here.

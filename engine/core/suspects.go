@@ -8,8 +8,8 @@ import (
 
 // suspects narrows the parked and discarded events down to those that a chain's
 // marks have not dealt with. Usually that is none, so old conflicts slow no write.
-// It holds for one ledger, until a mark is added.
 type suspects struct {
+	// ledger and the first marks of the clock's are what the lists were made for.
 	ledger *Ledger
 	marks  int
 	// from is the first place in the chain for which the lists are complete.
@@ -24,8 +24,10 @@ type suspects struct {
 func (r *Replica) suspectsAt(ledger *Ledger, entry *Entry) suspects {
 	marks := r.clock.marks
 	known := r.suspects[entry.Dot.Chain]
-	if known.ledger != ledger || known.marks != r.clock.markCount || known.from > entry.Dot.Seq {
+	if edited, follows := ledger.editedSince(known.ledger); !follows || known.from > entry.Dot.Seq {
 		known = r.allSuspects(ledger)
+	} else if edited = append(edited, r.clock.marked[known.marks:]...); len(edited) > 0 {
+		known = r.suspectAgain(known, ledger, edited)
 	}
 	// Once all of the author's marks on an event are in the past, they say the same for every later event.
 	says := func(id protocol.EventCID, unapplied bool) bool {
@@ -43,11 +45,33 @@ func (r *Replica) suspectsAt(ledger *Ledger, entry *Entry) suspects {
 }
 
 func (r *Replica) allSuspects(ledger *Ledger) suspects {
-	all := suspects{ledger: ledger, marks: r.clock.markCount, unapplied: ledger.Select(Held.Unapplied)}
+	all := suspects{ledger: ledger, marks: len(r.clock.marked), unapplied: ledger.Select(Held.Unapplied)}
 	for id := range r.clock.marks {
 		if !ledger.Held(id).Unapplied() {
 			all.reapplied = append(all.reapplied, id)
 		}
 	}
 	return all
+}
+
+// suspectAgain puts back on the lists the events whose record or marks have changed.
+func (r *Replica) suspectAgain(old suspects, ledger *Ledger, ids []protocol.EventCID) suspects {
+	changed := map[protocol.EventCID]bool{}
+	for _, id := range ids {
+		changed[id] = true
+	}
+	next := suspects{
+		ledger: ledger, marks: len(r.clock.marked), from: old.from,
+		unapplied: slices.DeleteFunc(slices.Clone(old.unapplied), func(held Held) bool { return changed[held.id] }),
+		reapplied: slices.DeleteFunc(slices.Clone(old.reapplied), func(id protocol.EventCID) bool { return changed[id] }),
+	}
+	for id := range changed {
+		if held := ledger.Held(id); held.Unapplied() {
+			next.unapplied = append(next.unapplied, held)
+		} else {
+			next.reapplied = append(next.reapplied, id)
+		}
+	}
+	slices.SortFunc(next.unapplied, func(a, b Held) int { return byTotalOrder(a.Entry, b.Entry) })
+	return next
 }

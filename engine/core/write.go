@@ -94,10 +94,18 @@ type appliedHead struct {
 
 // lastApplied returns the newest event up to a chain's head that is not parked, or nil.
 func (r *Replica) lastApplied(ledger *Ledger, head *Entry) (applied *Entry, err error) {
-	if known := r.appliedHeads[head.Dot.Chain]; known.ledger == ledger && known.head == head {
-		return known.applied, nil
-	}
 	id := head.ID
+	known := r.appliedHeads[head.Dot.Chain]
+	if edited, follows := ledger.editedSince(known.ledger); follows && known.head == head && known.applied != nil {
+		// All after the known event were parked, so the search can start at the last of them that has changed.
+		from := known.applied
+		for _, changed := range edited {
+			if entry := ledger.Held(changed).Entry; entry.Dot.Chain == from.Dot.Chain && entry.Dot.Seq > from.Dot.Seq {
+				from = entry
+			}
+		}
+		id = from.ID
+	}
 	for held := ledger.Held(id); held.Parked(); held = ledger.Held(id) {
 		id = held.Entry.Prev
 	}

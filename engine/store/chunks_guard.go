@@ -55,9 +55,12 @@ func guardChunks(folder *folder, disk *nbs.GenerationalNBS) *guardedChunks {
 func throughGate[T any](g *guardedChunks, use func(*nbs.GenerationalNBS) (T, error)) (T, error) {
 	g.gate.RLock()
 	defer g.gate.RUnlock()
-	if g.disk == nil {
-		var none T
+	var none T
+	switch {
+	case g.closed:
 		return none, ErrClosed
+	case g.disk == nil:
+		return none, errors.New("the database's files could not be opened again after a failed write")
 	}
 	return use(g.disk)
 }

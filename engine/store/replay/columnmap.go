@@ -129,7 +129,7 @@ type carried struct {
 	unfit, unknown []int
 }
 
-// carry moves a row across a link, and gives new columns their defaults.
+// carry moves a row to the other design, and gives new columns their defaults.
 func (j *job) carry(l *columnMap, r *row) carried {
 	if r == nil || l.same() {
 		return carried{row: r}

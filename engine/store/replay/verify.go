@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dolthub/dolt/go/libraries/doltcore/doltdb"
 	"github.com/dolthub/dolt/go/store/hash"
@@ -92,6 +93,7 @@ func (t *table) verifyRows(old *table) *protocol.Clash {
 }
 
 func verifyReferences(from, to *database, changed []string) *Breach {
+	before := sync.OnceValue(from.referencesByName)
 	for _, r := range to.references() {
 		if from.keysAddress == to.keysAddress && !slices.ContainsFunc(changed, func(name string) bool {
 			return strings.EqualFold(name, r.TableName.Name) || strings.EqualFold(name, r.ReferencedTableName.Name)
@@ -101,7 +103,7 @@ func verifyReferences(from, to *database, changed []string) *Breach {
 		if r.bind().child.table == nil {
 			continue
 		}
-		if orphan := r.newOrphan(from.referencesByName()[strings.ToLower(r.Name)]); orphan != nil {
+		if orphan := r.newOrphan(before()[strings.ToLower(r.Name)]); orphan != nil {
 			return r.breach(from.address, orphan)
 		}
 	}
