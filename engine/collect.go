@@ -13,7 +13,8 @@ const collectEvery = 10 * time.Second
 // collectGarbage compacts the data in the background whenever enough has been written.
 func (n *Node) collectGarbage() {
 	for sleep(n.ctx, collectEvery) {
-		if !n.store.NeedsGC() {
+		// A join would only be slowed, while someone waits for it.
+		if n.preview.Load() != nil || !n.store.NeedsGC() {
 			continue
 		}
 		err := catching(func() error { return n.store.GC(n.ctx, n.liveRoots) })
