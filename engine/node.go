@@ -207,6 +207,8 @@ func (n *Node) Close() (err error) {
 		n.saved.metaDue = true
 		n.saving.Unlock()
 		_, err = n.checkpoint((*core.Replica).Tick)
+		// Not under the locks below, which a Run that is returning takes after the link's.
+		err = errors.Join(err, sqlErr, n.link.closeTransport())
 
 		n.saving.Lock()
 		defer n.saving.Unlock()
@@ -215,7 +217,7 @@ func (n *Node) Close() (err error) {
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		n.broken = ErrClosed
-		err = errors.Join(err, sqlErr, n.link.closeTransport(), n.closeFiles())
+		err = errors.Join(err, n.closeFiles())
 	})
 	return err
 }

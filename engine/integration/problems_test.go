@@ -6,8 +6,10 @@ import (
 	"database/sql"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -106,4 +108,25 @@ func TestAPanicFailsOneWriteAndBlocksNoOther(t *testing.T) {
 	a.exec("UPDATE c SET n = 2 WHERE id = 2")
 	assert.Equal(t, "0 | 2", a.rows("SELECT n FROM c"))
 	awaitStatus(t, a, "the problem to clear", untroubled)
+}
+
+func TestClosingWhileSyncsComeAndGo(t *testing.T) {
+	t.Parallel()
+	a := newCluster(t, "a").members[0]
+	for range 10 {
+		a.reopen()
+		node, closed := a.Node, make(chan error, 1)
+		var callers sync.WaitGroup
+		for range 4 {
+			callers.Go(func() {
+				for len(closed) == 0 && t.Context().Err() == nil {
+					_ = node.Sync(t.Context()) // it fails once the node is closing
+				}
+			})
+		}
+		go func() { closed <- node.Close() }()
+		require.Eventually(t, func() bool { return len(closed) == 1 }, patience, time.Millisecond)
+		callers.Wait()
+		require.NoError(t, <-closed)
+	}
 }
