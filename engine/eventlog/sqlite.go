@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/mattn/go-sqlite3"
 )
 
 // FormatVersion is stamped on each file of a database's folder, and covers the folder's whole layout.
@@ -20,6 +20,16 @@ var ErrNewerFormat = errors.New("it was written by a newer DoltSwarm: update thi
 
 // pragmas make each commit survive a power cut, which the driver's default does not.
 const pragmas = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_foreign_keys=on&_busy_timeout=60000&_stmt_cache_size=32"
+
+const driverName = "doltswarm-sqlite3"
+
+// On macOS a sync leaves the data in the drive's cache unless these are set, and the driver has no option for them.
+func init() {
+	sql.Register(driverName, &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
+		_, err := conn.Exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON", nil)
+		return err
+	}})
+}
 
 // openSQLite opens or creates a file, and refuses one of a newer format.
 func openSQLite(path, schema string) (*sql.DB, error) {
@@ -40,7 +50,7 @@ func connect(path, options, schema string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := sql.Open("sqlite3", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+options)
+	db, err := sql.Open(driverName, "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?"+options)
 	if err != nil {
 		return nil, err
 	}
