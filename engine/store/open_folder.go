@@ -30,6 +30,9 @@ const (
 	inUseMarkPath    = "swarm.open"
 )
 
+// lockTries is how often Dolt may try for its lock. It gives up after 100 ms, which a busy machine can take over a free one.
+const lockTries = 30
+
 // folder is a store's directory, locked against other programs.
 type folder struct {
 	dir  string
@@ -81,8 +84,14 @@ func (f *folder) openChunks(ctx context.Context) (*nbs.GenerationalNBS, error) {
 		return nil, err
 	}
 	warn := func(err error) { slog.Debug("dropped the torn end of Dolt's journal", "error", err) }
-	newGen, err := nbs.NewLocalJournalingStoreWithOptions(ctx, version, f.path(newGenPath), quota, false, warn,
-		nbs.JournalingStoreOptions{FailOnLockTimeout: true})
+	var newGen *nbs.NomsBlockStore
+	for range lockTries {
+		newGen, err = nbs.NewLocalJournalingStoreWithOptions(ctx, version, f.path(newGenPath), quota, false, warn,
+			nbs.JournalingStoreOptions{FailOnLockTimeout: true})
+		if !errors.Is(err, nbs.ErrDatabaseLocked) {
+			break
+		}
+	}
 	if err != nil && !errors.Is(err, nbs.ErrDatabaseLocked) {
 		// Dolt keeps its lock when it fails here, which would refuse every later try.
 		f.dropDoltLocks()
