@@ -36,7 +36,6 @@ func (p *process) trace(args ...string) (detach func() string) {
 	notes, err := strace.StderrPipe()
 	require.NoError(p.t, err)
 	require.NoError(p.t, strace.Start())
-	p.tracer = strace
 	attached, err := bufio.NewReader(notes).ReadString('\n')
 	require.NoError(p.t, err)
 	require.Contains(p.t, attached, " attached")

@@ -1,58 +1,54 @@
 package integration
 
 import (
-	"fmt"
-	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/doltswarm/doltswarm/internal/netlab"
 )
 
-// strace holds the member still before or after it moves the damaged folder away, and it is killed there.
+// strace kills a repair just before it moves the damaged folder away, and just after, as it syncs the folder's new place.
 func TestKillDuringRepair(t *testing.T) {
-	inLab(t, func(lab *netlab.Lab) {
-		f := newFleet(t, lab, 2)
-		a := f.members[0]
-		folder := a.file("")
-		for hold, awaited := range map[string]string{"delay_enter": folder + ".repaired", "delay_exit": filepath.Join(a.dir, "damaged", "*")} {
-			require.NoError(t, os.RemoveAll(filepath.Join(a.dir, "damaged")))
-			a.Pause()
-			f.write(a)
-			a.stop()
-			spoilLog(t, folder, "DELETE FROM commits")
-			a.start().Resume()
-
-			detach := a.trace("-P", folder, "-e", "trace=/^rename", "-e", "inject=/^rename:"+hold+"=60s")
-			repaired := make(chan error, 1)
-			go func() {
-				_, err := a.send("check", a.database, "--repair")
-				repaired <- err
-			}()
-			eventually(t, func() error {
-				if found, err := filepath.Glob(awaited); len(found) == 0 {
-					return fmt.Errorf("the repair has not made %s: %w", awaited, err)
-				}
-				return nil
-			})
-			a.signal(os.Kill)
-			require.NoError(t, a.tracer.Process.Kill()) // it would sit out the delay
-			detach()
-			a.kill()
-			require.Error(t, <-repaired)
-
-			a.start()
-			folders, err := filepath.Glob(filepath.Join(a.dir, "databases", "*"))
+	t.Parallel()
+	if _, err := exec.LookPath("strace"); err != nil {
+		t.Skip("strace is not installed")
+	}
+	f := newFleet(t, nil, 2)
+	a := f.members[0]
+	folder := a.file("")
+	for _, step := range []struct {
+		calls, path string
+		left        []string
+	}{
+		{"fsync", filepath.Join(a.dir, "damaged"), []string{folder + ".repaired"}},
+		{"/^rename", folder, []string{folder, folder + ".repaired"}},
+	} {
+		requireFolders := func(want ...string) {
+			found, err := filepath.Glob(folder + "*")
 			require.NoError(t, err)
-			require.Equal(t, []string{folder}, folders)
-			requireHolds(a, f.written())
-			if hold == "delay_enter" {
-				require.True(t, hasProblem("storage")(a.Status()), "the damaged copy is still in place")
-				a.do("check", a.database, "--repair")
-			}
-			f.requireNothingLost()
+			require.Equal(t, want, found)
 		}
-	})
+		a.Pause()
+		f.write(a)
+		a.stop()
+		spoilLog(t, folder, "DELETE FROM commits")
+		a.typed("resume")
+
+		a.launcher = []string{"strace", "-f", "-P", step.path, "-e", "trace=" + step.calls, "-e", "inject=" + step.calls + ":signal=KILL"}
+		output, err := a.command("check", a.database, "--repair").CombinedOutput()
+		require.ErrorContains(t, err, "killed", "%s", output)
+		requireFolders(step.left...)
+
+		a.launcher = nil
+		a.start()
+		requireFolders(folder)
+		requireHolds(a, f.written())
+		stillDamaged := len(step.left) == 2
+		require.Equal(t, stillDamaged, hasProblem("storage")(a.Status()))
+		if stillDamaged {
+			a.do("check", a.database, "--repair")
+		}
+		f.requireNothingLost()
+	}
 }

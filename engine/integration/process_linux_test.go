@@ -63,8 +63,7 @@ type process struct {
 	// mounts leads to the device's files, when it has a mount namespace of its own.
 	mounts string
 
-	// tracer is the latest strace that was attached to serving.
-	serving, tracer *exec.Cmd
+	serving *exec.Cmd
 	// ready is the line with which serve started.
 	ready string
 	// exited is closed once serve has ended and log is whole.
@@ -141,7 +140,7 @@ func (p *process) address() string {
 	return ip + ":" + regexp.MustCompile(`/tcp/(\d+)`).FindStringSubmatch(p.ready)[1]
 }
 
-func (p *process) signal(signal os.Signal) {
+func (p *process) signal(signal syscall.Signal) {
 	if err := p.serving.Process.Signal(signal); !errors.Is(err, os.ErrProcessDone) {
 		require.NoError(p.t, err)
 	}
