@@ -12,13 +12,10 @@ import (
 
 // commitWaiting records the waiting writes, and makes them durable with one disk sync.
 func (n *Node) commitWaiting() {
-	_ = n.repair() // if it fails, so does the batch
+	_ = n.reload() // if it fails, so does the batch
 	n.appending.Lock()
-	var b batch
+	b := batch{writes: n.writes.drain()}
 	err := n.inspect(func(replica *core.Replica) error { return n.spoil(n.recordAll(replica, &b)) })
-	if b.writes == nil {
-		b.writes = n.writes.drain()
-	}
 	// Other members' events are taken in and replayed meanwhile, though not shown.
 	if err == nil {
 		err = catching(func() error { return n.journalBatch(&b) })
@@ -27,7 +24,7 @@ func (n *Node) commitWaiting() {
 	n.appending.Unlock()
 	if err == nil && shown != nil {
 		// The writes will appear, so their callers must not be told to try again. The fault shows in Status.
-		_ = n.repair()
+		_ = n.reload()
 	}
 	for _, w := range b.writes {
 		w.err = cmp.Or(err, w.err)
@@ -51,7 +48,7 @@ type unjournaled struct {
 
 // recordAll holds back new views until finishBatch, since no reader may see a write that a crash could undo.
 func (n *Node) recordAll(replica *core.Replica, b *batch) error {
-	b.writes, n.heldBack = n.writes.drain(), make(chan struct{})
+	n.heldBack = make(chan struct{})
 	own := map[EventCID]*write{}
 	for _, w := range b.writes {
 		if err := n.record(replica, w); err != nil {

@@ -119,7 +119,7 @@ type work struct {
 // checkpoint advances the replica, stores what is new, and only then sends the
 // heartbeat that announces it. Writers go on meanwhile. It returns how soon the next is due.
 func (n *Node) checkpoint(step advance) (time.Duration, error) {
-	if err := n.repair(); err != nil {
+	if err := n.reload(); err != nil {
 		return 0, err
 	}
 	n.saving.Lock()

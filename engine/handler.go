@@ -27,7 +27,7 @@ func (h handler) HandleEvent(from DeviceID, payload []byte) {
 func (h handler) HandleHeartbeat(payload []byte) {
 	heartbeat, err := protocol.OpenHeartbeat(payload)
 	if h.n.noteRejected(err); err == nil && h.n.admits(heartbeat.Sender) {
-		// A spoiled replica is repaired by the next checkpoint, and the next heartbeat replaces this one.
+		// A spoiled replica is reloaded by the next checkpoint, and the next heartbeat replaces this one.
 		_ = h.n.update(func(replica *core.Replica) error { return replica.Hear(h.n.clock.now(), heartbeat) })
 	}
 }
@@ -65,7 +65,7 @@ func (h handler) HandleLink(device DeviceID, up bool) {
 		n.catchUps.request(device) // sooner than its heartbeat would ask for it
 	}
 	go func() {
-		_ = n.update(func(replica *core.Replica) error { // a repaired replica announces itself anyway
+		_ = n.update(func(replica *core.Replica) error { // a reloaded replica announces itself anyway
 			if up {
 				replica.Announce()
 			}

@@ -51,7 +51,7 @@ type Node struct {
 	// noting is held while the address book is saved.
 	noting sync.Mutex
 
-	// saving is held through a checkpoint or a repair, and is taken before mu.
+	// saving is held through a checkpoint or a reload, and is taken before mu.
 	saving sync.Mutex
 	saved  savedState
 	// poked asks for a checkpoint soon.
@@ -63,7 +63,7 @@ type Node struct {
 	// mu guards the fields below.
 	mu      sync.Mutex
 	replica *core.Replica
-	// broken is the error that spoiled the replica, until repair makes a new one.
+	// broken is the error that spoiled the replica, until reload makes a new one.
 	broken    error
 	connected bool
 	// heldBack is set while the replica has writes that are not durable, and closed once they are shown or have failed.
@@ -161,7 +161,7 @@ func (n *Node) start(genesis *protocol.Event) (err error) {
 	if genesis != nil {
 		err = n.begin(genesis)
 	} else {
-		err = n.repair()
+		err = n.reload()
 	}
 	if n.view.Load() == nil || (genesis != nil && err != nil) {
 		return err

@@ -50,9 +50,9 @@ func TestWindowListensOnlyForMembersAndMySQL(t *testing.T) {
 
 		host, err := procfs.NewFS(fmt.Sprint("/proc/", d.program.Process.Pid))
 		require.NoError(t, err)
-		sockets, err := host.NetTCP()
+		sockets, err := host.NetTCP() //nolint:staticcheck // netlink, its successor, cannot look into another namespace
 		require.NoError(t, err)
-		overIPv6, _ := host.NetTCP6() // the kernel may lack it
+		overIPv6, _ := host.NetTCP6() //nolint:staticcheck // as above; the kernel may lack IPv6
 		var listening []string
 		for _, socket := range append(sockets, overIPv6...) {
 			if socket.St == unix.BPF_TCP_LISTEN {

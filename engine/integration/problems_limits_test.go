@@ -123,7 +123,7 @@ func TestLogsHoldNoRowsOrSecrets(t *testing.T) {
 	invite, err := engine.ParseInvite(code)
 	require.NoError(t, err)
 	require.Contains(t, log.String(), "syncing has stopped")
-	for _, secret := range []string{row, code, hex.EncodeToString(invite.Secret), fmt.Sprint(invite.Secret)} {
+	for _, secret := range []string{row, code, hex.EncodeToString(invite.Secret), fmt.Sprintf("%d", invite.Secret)} {
 		assert.NotContains(t, log.String(), secret)
 	}
 }

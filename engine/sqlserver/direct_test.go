@@ -75,10 +75,7 @@ func (w *workload) expression(table, column string) string {
 	}
 	text := pick(w.Rand, column+" + #", column+" - #", "n * #", "# / n", "DEFAULT", "NULL", "UPPER("+column+")", "CONCAT(s, #)", "@v", "(1, 2)", "MAX(n)",
 		"IF(n IN (1, #), 1, 2)", "(SELECT 2)", "(SELECT MAX(id) FROM parent)", "LAST_INSERT_ID()", "LENGTH(DOLT_HASHOF_TABLE('plain'))", "missing")
-	if strings.Contains(text, "#") {
-		text = strings.Replace(text, "#", w.value(table, "n"), 1)
-	}
-	return text
+	return strings.Replace(text, "#", w.value(table, "n"), 1)
 }
 
 func (w *workload) where(table string) string {

@@ -74,9 +74,9 @@ func (n *Node) spoil(err error) error {
 	return err
 }
 
-// repair rebuilds a spoiled or missing replica from this device's disk alone,
+// reload rebuilds a spoiled or missing replica from this device's disk alone,
 // just as after a crash.
-func (n *Node) repair() error {
+func (n *Node) reload() error {
 	n.mu.Lock()
 	healthy := n.replica != nil && n.broken == nil
 	n.mu.Unlock()
@@ -93,13 +93,13 @@ func (n *Node) repair() error {
 		return n.broken
 	}
 	// The fault stays on show until a checkpoint has worked, since a rebuild alone writes nothing.
-	if n.broken = catching(n.restore); n.broken != nil {
+	if n.broken = catching(n.loadReplica); n.broken != nil {
 		n.report(problemStorage, n.broken)
 	}
 	return n.broken
 }
 
-func (n *Node) restore() error {
+func (n *Node) loadReplica() error {
 	if n.replica == nil {
 		if err := n.rewindLog(); err != nil {
 			return err
