@@ -18,6 +18,8 @@ import (
 const (
 	// fetchHeldBytes is the most that a fetch gathers in memory.
 	fetchHeldBytes = 48 << 20
+	// fetchLot hashes are fetched at a time. What that many small changes add fits in memory.
+	fetchLot = 1024
 	// typicalChunkBytes is the size at which Dolt aims to split its trees.
 	typicalChunkBytes = 4 << 10
 	// pullSubtrees are pulled at a time. Each lot is saved, so an interrupted fetch resumes.
@@ -37,8 +39,8 @@ func init() {
 }
 
 // Fetch copies from other members all that hashes reach and is missing here,
-// asking prefer first. It takes one round trip for each level of the trees, and
-// resumes best if commits are given oldest first. The result is durable only
+// asking prefer first. For each thousand hashes it takes one round trip for each
+// level of the trees. Commits are best given oldest first. The result is durable only
 // once kept. progress, if not nil, is told the bytes received so far.
 //
 // The tops of the trees are gathered in memory, which for a small fetch is
@@ -53,23 +55,32 @@ func (s *Store) Fetch(ctx context.Context, from *SwarmChunkStore, prefer protoco
 	s.chunks.fetching.RLock()
 	defer s.chunks.fetching.RUnlock()
 
+	for lot := range slices.Chunk(appendUnseen(nil, hash.HashSet{}, addresses...), fetchLot) {
+		if err := s.fetchLot(ctx, session, lot); err != nil {
+			return fmt.Errorf("fetch: %w", err)
+		}
+	}
+	return s.chunks.require(ctx, addresses...)
+}
+
+func (s *Store) fetchLot(ctx context.Context, session *swarmSession, addresses []hash.Hash) error {
 	tops, subtrees, err := s.fetchTops(ctx, session, addresses)
 	if err != nil {
-		return fmt.Errorf("fetch: %w", err)
+		return err
 	}
 	for lot := range slices.Chunk(subtrees, pullSubtrees) {
 		if err := s.pullSubtrees(ctx, session, lot); err != nil {
-			return fmt.Errorf("fetch: %w", err)
+			return err
 		}
 	}
 	for _, chunk := range childrenFirst(tops) {
 		s.chunks.inUse.note(chunk.Hash())
 		if err := s.chunks.withDisk(func(disk *nbs.GenerationalNBS) error { return s.chunks.admitLinked(ctx, disk, chunk) }); err != nil {
-			return fmt.Errorf("fetch: %w", err)
+			return err
 		}
 		s.chunks.spill(ctx)
 	}
-	return s.chunks.require(ctx, addresses...)
+	return nil
 }
 
 // fetchTops descends level by level while the chunks fit in memory. It returns
