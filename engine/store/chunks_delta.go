@@ -21,7 +21,8 @@ const deltaSlack = 2 << 20
 
 var errDeltaBudget = errors.New("the difference is over its limit")
 
-// Difference is a root or commit, and some that the receiver has by then. For a commit, those are its parents.
+// Difference is a root or commit, and some that the receiver has by then. For a
+// commit, those are its parents: its ancestors are never included.
 type Difference struct {
 	Want Hash
 	Have []Hash
@@ -95,6 +96,10 @@ func (d *descent) run(ctx context.Context, difference Difference, with, limit in
 		if err := d.load(ctx, &wanted); err != nil {
 			return nil, err
 		}
+		if !top {
+			// A commit's ancestors would lead through all of history, one at a time.
+			wanted.take(commitRank)
+		}
 		if len(wanted.open) == 0 {
 			return delta, nil
 		}
@@ -103,7 +108,6 @@ func (d *descent) run(ctx context.Context, difference Difference, with, limit in
 			return nil, err
 		}
 		if !top {
-			// A commit's ancestors would lead through all of history.
 			had.take(commitRank)
 		}
 		rank := max(wanted.topRank(), had.topRank())

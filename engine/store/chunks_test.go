@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/dolthub/dolt/go/gen/fb/serial"
 	"github.com/dolthub/dolt/go/store/hash"
 	"github.com/dolthub/dolt/go/store/prolly/message"
 	"github.com/dolthub/dolt/go/store/types"
@@ -94,6 +95,18 @@ func TestDeltaOfCommits(t *testing.T) {
 	require.NoError(t, err)
 	require.Less(t, len(data), 20)
 	require.True(t, to.put(data, hashes[last]))
+}
+
+// The list of a join's ancestors names commits that neither parent's names.
+func TestDeltaNeverWalksHistory(t *testing.T) {
+	s := newShelf(t)
+	hashes := s.history(s.fill(500), 500, 300)
+	data, complete, err := s.Delta(t.Context(), 1<<30, store.Difference{Want: hashes[len(hashes)-1], Have: []store.Hash{s.EmptyRoot()}})
+	require.NoError(t, err)
+	require.True(t, complete)
+	require.Len(t, slices.DeleteFunc(data, func(patch protocol.Patch) bool {
+		return !patch.Like.IsZero() || serial.GetFileID(unpacked(t, patch)) != serial.CommitFileID
+	}), 1)
 }
 
 func TestDeltaStopsAtItsLimit(t *testing.T) {
