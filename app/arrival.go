@@ -13,7 +13,7 @@ import (
 	"github.com/doltswarm/doltswarm/internal/disk"
 )
 
-// showJoinAfter is how long a join may take before its data is shown without the history.
+// showJoinAfter is how long the history may take before the data is shown without it.
 const showJoinAfter = time.Second
 
 // arrival is a database that is being joined. It lies in the scratch folder until it is whole.

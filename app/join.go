@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -36,11 +37,11 @@ func (d *Device) Join(ctx context.Context, code string, progress func(engine.Joi
 	defer copying.running.Unlock()
 
 	_, err = os.Stat(copying.dir)
-	worthKeeping, began := err == nil, time.Now()
+	worthKeeping, historyBegan := err == nil, sync.OnceValue(time.Now)
 	name := d.freeName(invite.Repo.RepoName)
 	node, err := engine.Join(ctx, d.nodeConfig(copying.dir, invite.Repo, name), code, func(step engine.JoinProgress) {
 		worthKeeping = worthKeeping || step.Bytes > 0
-		if step.Node != nil && (time.Since(began) < d.showJoinAfter || !copying.show(step.Node)) {
+		if step.Node != nil && (time.Since(historyBegan()) < d.showJoinAfter || !copying.show(step.Node)) {
 			step.Node = nil
 		}
 		progress(step)
